@@ -14,7 +14,7 @@ Array = NDArray[Any]
 def read_only(array: Array) -> Array:
     """A view that refuses writes, leaving the array's own flags alone."""
     view = array.view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 

@@ -16,6 +16,7 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},  # sums may be reordered; NaN and infinity keep their meaning
     "no_cfunc_wrapper": True,
+    "forceinline": True,  # a call would copy every field of the named tuples that it passes
     "_nrt": False,  # no reference counting on array slices, at the price of no allocation inside a kernel
 }
 

@@ -47,7 +47,7 @@ class Parameter:
 
     def check(self, value: Any) -> Any:
         """The value as the declared type."""
-        from pydantic import ValidationError
+        import pydantic
 
         if isinstance(value, np.generic | np.ndarray):
             value = value.tolist()
@@ -57,7 +57,7 @@ class Parameter:
             raise InputError(f"{self.name} should be a number, not {value}", self.name)
         try:
             return self._validator.validate_python((value,))[0]
-        except ValidationError as error:
+        except pydantic.ValidationError as error:
             if self.choices:
                 raise InputError(unknown(self.name, value, map(str, self.choices)), self.name) from None
             first = error.errors()[0]

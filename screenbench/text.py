@@ -1,6 +1,7 @@
 """Text as people save and type it."""
 
 import unicodedata
+from functools import lru_cache
 
 from screenbench.errors import InputError
 
@@ -17,6 +18,7 @@ def decode(content: bytes) -> str:
     return str(match)
 
 
+@lru_cache
 def folded(name: str) -> str:
     """Without differences of case, spacing or the way that accents are stored."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

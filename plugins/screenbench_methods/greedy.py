@@ -10,16 +10,16 @@ from screenbench import Data, Path, Selection
 
 def omp(data: Data) -> Path:
     """Orthogonal matching pursuit: add the column most correlated with the residual, then refit."""
-    from screenbench_methods.kernels.greedy import greedy_path
+    from screenbench_methods.kernels.stepwise import stepwise_path
 
-    return greedy_path(data, rescale=False)
+    return stepwise_path(data, rescale=False)
 
 
 def forward(data: Data) -> Path:
     """Forward regression: add the column that lowers the residual sum of squares most."""
-    from screenbench_methods.kernels.greedy import greedy_path
+    from screenbench_methods.kernels.stepwise import stepwise_path
 
-    return greedy_path(data, rescale=True)
+    return stepwise_path(data, rescale=True)
 
 
 def sequential_lasso(data: Data, *, ebic_gamma: Annotated[float, Ge(0)] = 1.0) -> Selection:

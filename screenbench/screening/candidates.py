@@ -49,19 +49,19 @@ def candidates_of(path: Path, data: Data) -> Candidates:
     if sizes.max() > data.max_size:
         count, capped = int((sizes > data.max_size).argmax()), True
     rss = _refit_rss(data, columns, members[:count]) if path.rss is None else _after_empty(path.rss[: count - 1], total)
-    if path.rss is not None and rss.min() <= EXACT_FIT * total:  # too decisive to take on trust
-        claimed = np.flatnonzero(rss <= EXACT_FIT * total)
-        rss[claimed] = _refit_rss(data, columns, members[claimed])
-    exact = rss.min() <= EXACT_FIT * total
-    if exact:
-        count, capped = int((rss <= EXACT_FIT * total).argmax()) + 1, False
+    exact = (rss <= EXACT_FIT * total).nonzero()[0]
+    if exact.size and path.rss is not None:  # too decisive to take on trust
+        rss[exact] = _refit_rss(data, columns, members[exact])
+        exact = exact[rss[exact] <= EXACT_FIT * total]
+    if exact.size:
+        count, capped = int(exact[0]) + 1, False
 
     coefs = None if path.coefs is None else _after_empty(path.coefs[: count - 1])
     if count < len(members):
         entered = members[:count].any(axis=0)
         columns, members, sizes, rss = columns[entered], members[:count, entered], sizes[:count], rss[:count]
         coefs = None if coefs is None else coefs[:, entered]
-    if exact:
+    if exact.size:
         members[-1] &= _refit(data, columns, members[-1]) ** 2 * data.n > EXACT_FIT * total
         sizes[-1], rss[-1] = members[-1].sum(), EXACT_FIT * total
         if coefs is not None:  # the refit is the limit of the penalised estimates
@@ -84,7 +84,9 @@ def _check_shapes(path: Path, width: int) -> None:
     expected = {"coefs": members.shape, "rss": (len(members),), "grid": (len(members),)}
     for name, shape in expected.items():
         values = getattr(path, name)
-        if values is not None and (getattr(values, "shape", None) != shape or not np.isfinite(values).all()):
+        if values is None:
+            continue
+        if getattr(values, "shape", None) != shape or np.count_nonzero(np.isfinite(values)) < values.size:
             raise InvalidOutput(f"returned a Path whose {name} is not a finite array of shape {shape}")
 
 

@@ -101,6 +101,12 @@ class Data:
         known = self.known_marginal
         return read_only(marginal_estimates(self.frame, self.y) if known is None else known)
 
+    def capped(self, max_size: int) -> Data:
+        """The same problem with another `max_size`. Every fit needs one, and `replace` is slow."""
+        copy = object.__new__(Data)
+        vars(copy).update(vars(self), max_size=max_size)
+        return copy
+
     def take(self, columns: ArrayLike) -> Floats:
         """A new n × len(columns) array of standardised columns."""
         return self.frame.load(_positions(columns, self.d, "column")).T

@@ -44,7 +44,7 @@ def _screen_again(method: Method, data: Data, rows: Indices) -> Data:
 def _first_stage(method: Method, data: Data) -> Selection:
     if _nothing_to_find(data):
         return Selection(NO_INDICES)
-    data = replace(data, max_size=method.rule.size_cap(data))
+    data = data.capped(method.rule.size_cap(data))
     output = _call(method, data)
     if isinstance(output, Path):
         return choose(method.rule, candidates_of(output, data), partial(_trace, method))
@@ -58,7 +58,7 @@ def _trace(method: Method, data: Data) -> Candidates:
 
 
 def _nothing_to_find(data: Data) -> bool:
-    return data.d == 0 or not data.y.any()
+    return data.d == 0 or not np.count_nonzero(data.y)
 
 
 def _call(method: Method, data: Data) -> Any:

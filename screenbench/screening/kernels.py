@@ -25,6 +25,25 @@ def add_multiple(target: Floats, factor: float, vector: Floats) -> None:
 
 
 @kernel
+def centre(y: Floats) -> float:
+    """Centre y in place, to exactly zero if it is constant, and return its sum of squares."""
+    largest = 0.0
+    for i in range(y.size):
+        largest = max(largest, abs(y[i]))
+    for _ in range(2):  # the second pass removes the first one's rounding error
+        total = 0.0
+        for i in range(y.size):
+            total += y[i]
+        for i in range(y.size):
+            y[i] -= total / y.size
+    squares = dot(y, y)
+    if squares <= y.size * (CONSTANT * largest) ** 2:
+        for i in range(y.size):
+            y[i] = 0.0
+    return squares
+
+
+@kernel
 def column_sums(matrix: Array, rows: Array, y: Floats, out: Floats, start: int, stop: int) -> None:
     """Write each column's first value s, then Σ(x − s), Σ(x − s)² and Σ(x − s)y, to the four rows of `out`.
 
@@ -89,7 +108,7 @@ def finish_moments(sums: Floats, n: int) -> int:
 
 @kernel
 def load_column(source: Source, j: int, out: Floats) -> None:
-    """Write prepared column j to `out`."""
+    """Write prepared column j to the start of `out`."""
     matrix, rows, column = source.matrix, source.rows, source.columns[j]
     mean, factor = source.means[j], source.factors[j]
     if not source.transposed:
@@ -102,7 +121,7 @@ def load_column(source: Source, j: int, out: Floats) -> None:
         for i in range(rows.size):
             out[i] = (matrix[column, rows[i]] - mean) * factor
     for k in range(source.basis.shape[0]):
-        add_multiple(out, -dot(source.basis[k], out), source.basis[k])
+        add_multiple(out[: rows.size], -dot(source.basis[k], out), source.basis[k])
 
 
 @kernel

@@ -36,9 +36,10 @@ def resolve_method(spec: Any, registry: Registry, *, nested: bool = False) -> Me
             with within(name):
                 params[name] = resolve_method(inner, registry, nested=True)
     screener.validate(params)
-    with within("then"):
-        second = None if then is None else resolve_method(then, registry, nested=True)
-    method = Method(screener, params, rule, second, keep)
+    if then is not None:
+        with within("then"):
+            then = resolve_method(then, registry, nested=True)
+    method = Method(screener, params, rule, then, keep)
     if keep and (refuser := method.refusing_keep()):
         raise InputError(f"{refuser} cannot be used with keep", "keep")
     return method

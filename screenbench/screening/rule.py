@@ -53,14 +53,20 @@ def choose(rule: Rule, path: Candidates, trace: Callable[[Data], Candidates]) ->
     else:
         scores = _information(rule, path)
         best = len(scores) - 1 if rule.criterion == "none" else scores.argmin()
-        # The last candidate with this support is the least shrunk.
-        chosen = int(np.flatnonzero((path.members == path.members[best]).all(axis=1))[-1])
+        chosen = _last_like(path, int(best))  # which is the least shrunk
     members = path.members[chosen]
-    coef = np.zeros(path.data.d)
-    coef[path.columns[members]] = path.coef(chosen)[members]
-    at_cap = path.capped and rule.criterion != "none" and bool((members == path.members[-1]).all())
+    support, coef = path.columns[members], np.zeros(path.data.d)
+    coef[support] = path.coef(chosen)[members]
+    support.sort()
+    at_cap = path.capped and rule.criterion != "none" and members.tobytes() == path.members[-1].tobytes()
     scored = ScoredPath(rule.criterion, scores, chosen, path.columns, path.members, path.grid)
-    return Selection(np.sort(path.columns[members]), path.columns, coef, path=scored, at_cap=at_cap)
+    return Selection(support, path.columns, coef, path=scored, at_cap=at_cap)
+
+
+def _last_like(path: Candidates, position: int) -> int:
+    """The last candidate with the same support."""
+    support, same_size = path.members[position].tobytes(), (path.sizes == path.sizes[position]).nonzero()[0]
+    return next(k for k in reversed(same_size.tolist()) if path.members[k].tobytes() == support)
 
 
 def _information(rule: Rule, path: Candidates) -> Floats:
@@ -71,7 +77,7 @@ def _information(rule: Rule, path: Candidates) -> Floats:
         "aic": 2.0,
         "none": 0.0,
     }[rule.criterion]
-    return np.log(path.rss / n) + path.sizes * penalty / n
+    return np.log(path.rss / n) + path.sizes * (penalty / n)
 
 
 def shuffled_folds(n: int, folds: int, rng: np.random.Generator) -> list[tuple[Indices, Indices]]:

@@ -10,7 +10,7 @@ class Source(NamedTuple):
 
     matrix: Array  # C-contiguous: X, or Xᵀ if `transposed`
     transposed: bool
-    every_row: bool  # rows is 0, 1, …, so columns of Xᵀ can be read straight through
+    every_row: bool  # `transposed`, and rows is 0, 1, …, so columns can be read straight through
     rows: Array  # unsigned, which spares kernels the test for negative indices
     columns: Array
     means: Floats

@@ -8,7 +8,7 @@ import numpy as np
 from screenbench.arrays import NO_INDICES, Array, Floats, Indices, read_only
 from screenbench.screening.inputs import Table
 from screenbench.screening.source import Source
-from screenbench.screening.tolerances import CONSTANT, EXACT_FIT, IN_SPAN
+from screenbench.screening.tolerances import EXACT_FIT, IN_SPAN
 from screenbench.threads import split
 
 BLOCK_ELEMENTS = 1 << 18
@@ -27,20 +27,24 @@ class Frame:
 
     @cached_property
     def source(self) -> Source:
+        return self.scaled(1.0)
+
+    def scaled(self, factor: float) -> Source:
+        """The standardised columns times a factor, for compiled code."""
         matrix, transposed = _stored(self.table.values)
         rows, columns = _unsigned(self.rows), _unsigned(self.columns)
-        every_row = _is_every_row(self.rows, self.table)
-        return Source(matrix, transposed, every_row, rows, columns, self.means, 1 / self.scales, self.basis)
+        every_row = transposed and _is_every_row(self.rows, self.table)
+        return Source(matrix, transposed, every_row, rows, columns, self.means, factor / self.scales, self.basis)
 
     def only(self, which: Array) -> "Frame":
         return Frame(self.table, self.rows, self.columns[which], self.means[which], self.scales[which], self.basis)
 
     def load(self, which: Indices) -> Floats:
         """The standardised columns, one to a row."""
-        from screenbench.screening.kernels import load_columns
+        import screenbench.screening.kernels as kernels
 
         out = np.empty((len(which), len(self.rows)))
-        split(load_columns, self.source, np.array(which, np.intp), out, count=len(which), cost=len(self.rows))
+        split(kernels.load_columns, self.source, np.array(which, np.intp), out, count=len(which), cost=len(self.rows))
         return out
 
     def blocks(self) -> list[Indices]:
@@ -53,12 +57,10 @@ def standardise(
     table: Table, rows: Indices, columns: Indices, response: Floats, keep: Indices = NO_INDICES
 ) -> tuple[Frame, Floats, Floats]:
     """Return the frame of the columns that remain, the prepared y, and each column's xᵀy / n."""
-    n = len(rows)
-    y = response - response.sum() / n
-    y -= y.sum() / n
-    total = y @ y
-    if total <= n * (CONSTANT * np.abs(response).max()) ** 2:
-        y[:] = 0.0
+    import screenbench.screening.kernels as kernels
+
+    n, y = len(rows), np.array(response)
+    total = kernels.centre(y)
     frame, marginal = _centre_and_scale(table, rows, columns, y)
     if not keep.size:
         return frame, y, marginal
@@ -86,10 +88,10 @@ def marginal_estimates(frame: Frame, y: Floats) -> Floats:
 
 
 def _centre_and_scale(table: Table, rows: Indices, columns: Indices, y: Floats) -> tuple[Frame, Floats]:
-    from screenbench.screening.kernels import finish_moments
+    import screenbench.screening.kernels as kernels
 
     moments = _sums(table, rows, columns, y)
-    irregular = finish_moments(moments, len(rows))
+    irregular = kernels.finish_moments(moments, len(rows))
     frame, marginal = Frame(table, rows, columns, moments[0], moments[1], np.empty((0, len(rows)))), moments[2]
     if not irregular:
         return frame, marginal
@@ -99,7 +101,7 @@ def _centre_and_scale(table: Table, rows: Indices, columns: Indices, y: Floats) 
 
 
 def _sums(table: Table, rows: Indices, columns: Indices, y: Floats) -> Floats:
-    from screenbench.screening.kernels import column_sums, transposed_column_sums
+    import screenbench.screening.kernels as kernels
 
     values = table.values
     few = 4 * len(columns) < values.shape[1]
@@ -110,19 +112,19 @@ def _sums(table: Table, rows: Indices, columns: Indices, y: Floats) -> Floats:
     out, y = np.empty((4, d)), np.array(y)
     if transposed:
         every_row = _is_every_row(rows, table)
-        split(transposed_column_sums, matrix, _unsigned(rows), every_row, y, out, count=d, cost=len(rows))
+        split(kernels.transposed_column_sums, matrix, _unsigned(rows), every_row, y, out, count=d, cost=len(rows))
     else:
-        split(column_sums, matrix, _unsigned(rows), y, out, count=d, cost=len(rows))
+        split(kernels.column_sums, matrix, _unsigned(rows), y, out, count=d, cost=len(rows))
     return out if len(columns) == d else out.take(columns, axis=1)
 
 
 def _basis(covariates: Frame) -> Floats:
-    from screenbench.screening.kernels import orthonormalise
+    import screenbench.screening.kernels as kernels
 
     basis, count = covariates.load(np.arange(len(covariates.columns))), 0
     for k in range(len(basis)):
         basis[count] = basis[k]
-        count += orthonormalise(basis, count, np.empty(count + 1))
+        count += kernels.orthonormalise(basis, count, np.empty(count + 1))
     return basis[:count]
 
 

@@ -15,6 +15,7 @@ from screenbench.screening.kernels import add_multiple, dot, load_column
 from screenbench.screening.source import Source
 from screenbench.screening.tolerances import TIE
 from screenbench_methods.kernels.cholesky import remove_column, solve, solve_transposed
+from screenbench_methods.kernels.memory import padded_vectors
 
 ENTERED, DUPLICATE, STUCK, FULL = range(4)
 _CONDITION = 1e10  # the most that a column may add to the norm of the Gram matrix's inverse
@@ -43,12 +44,14 @@ class ActiveSet(NamedTuple):
 
 def empty_active_set(y: Floats, d: int, capacity: int, slope: float, flat: float, ridge: float) -> ActiveSet:
     signs, beta, pull = np.empty((3, capacity))
+    vectors = padded_vectors(capacity + 2, len(y))
+    vectors[:2, : len(y)] = y
     return ActiveSet(
         slope=slope,
         flat=flat,
         ridge=ridge,
         tolerance=1e-12 * float(np.sqrt(y @ y)),
-        y=y,
+        y=vectors[0],
         weights=np.empty(d),
         level=np.zeros(1),
         size=np.zeros(1, np.intp),
@@ -57,9 +60,9 @@ def empty_active_set(y: Floats, d: int, capacity: int, slope: float, flat: float
         signs=signs,
         beta=beta,
         pull=pull,
-        vectors=np.empty((capacity, len(y))),
+        vectors=vectors[2:],
         factor=np.empty((capacity, capacity)),
-        residual=y.copy(),
+        residual=vectors[1],
         work=np.zeros((4, capacity)),
     )
 

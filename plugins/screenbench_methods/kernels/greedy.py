@@ -4,17 +4,17 @@ Columns have unit norm here. A column's score is (xᵀr)², divided, if `rescale
 square norm once the chosen columns are projected out.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from screenbench import Data, Path
+from screenbench import Data
 from screenbench.arrays import Array, Floats, Indices
 from screenbench.compiled import kernel
 from screenbench.screening.kernels import add_multiple, dot, load_column, orthonormalise
 from screenbench.screening.tolerances import EXACT_FIT, IN_SPAN, TIE
-from screenbench_methods.kernels.scanner import Scanner, drive, probe_direction, probe_residual, scan, scanner_for
+from screenbench_methods.kernels.memory import padded_vectors
+from screenbench_methods.kernels.panel import Panel, set_probe
 
 
 class Greedy(NamedTuple):
@@ -34,45 +34,45 @@ class Greedy(NamedTuple):
     left_after: Array
 
 
-def empty_model(data: Data, scanner: Scanner, capacity: int) -> Greedy:
-    """With two probes, the scanner follows each new direction too, and scores are rescaled."""
-    n, d, rescale = data.n, data.d, len(scanner.probes) == 2
-    tracked = d if rescale else 0
+def empty_model(data: Data, panel: Panel, capacity: int) -> Greedy:
+    """With two probes, the panel follows each new direction too, and scores are rescaled."""
+    n, d, rescale = data.n, data.d, len(panel.probes) == 2
+    tracked, vectors = d if rescale else 0, padded_vectors(capacity + 2, n)
+    vectors[0, :n] = data.y
     state = Greedy(
         rescale=rescale,
         size=np.zeros(1, np.intp),
         order=np.empty(capacity, np.intp),
-        basis=np.empty((capacity, n)),
+        basis=vectors[2:],
         triangle=np.empty((capacity, capacity)),
         coefs=np.zeros((capacity, capacity)),
         rss=np.empty(capacity + 1),
-        residual=np.array(data.y),
-        work=np.empty(n),
+        residual=vectors[0],
+        work=vectors[1],
         ceiling=np.empty(d, np.float32),
         closed=np.zeros(d, bool),
         left_floor=np.empty(tracked, np.float32),
         left=np.empty(tracked),
         left_after=np.zeros(tracked, np.int32),
     )
-    _begin(state, scanner)
+    _begin(state, panel)
     return state
 
 
-def greedy_path(data: Data, *, rescale: bool) -> Path:
-    scanner = scanner_for(data, probes=1 + rescale)
-    state = empty_model(data, scanner, data.max_size)
-    drive(_advance, state, scanner)
-    k = int(state.size[0])
-    coefs = state.coefs[:k, :k] / math.sqrt(data.n)
-    return Path(state.order[:k], np.tri(k, dtype=bool), coefs, state.rss[1 : k + 1], capped=k == data.max_size)
+@kernel
+def set_probes(state: Greedy, panel: Panel) -> None:
+    """The residual and, if `rescale`, the newest direction."""
+    set_probe(panel, 0, state.residual)
+    if state.rescale and state.size[0] > 0:
+        set_probe(panel, 1, state.basis[state.size[0] - 1])
 
 
 @kernel
-def _begin(state: Greedy, scanner: Scanner) -> None:
+def _begin(state: Greedy, panel: Panel) -> None:
     state.rss[0] = dot(state.residual, state.residual)
     for j in range(state.left.size):
         state.left[j] = state.left_floor[j] = 1.0
-    probe_residual(scanner, state.residual)
+    set_probes(state, panel)
 
 
 @kernel
@@ -81,12 +81,12 @@ def fits_exactly(state: Greedy) -> bool:
 
 
 @kernel
-def append(state: Greedy, scanner: Scanner, j: int) -> bool:
+def append(state: Greedy, panel: Panel, j: int) -> bool:
     """Extend the factor and the fit by a column, unless it is in their span."""
     k = state.size[0]
     state.closed[j] = True
     direction = state.basis[k]
-    load_column(scanner.source, j, direction)
+    load_column(panel.source, j, direction)
     if not orthonormalise(state.basis, k, state.triangle[k]):
         return False
     gain = dot(direction, state.residual)
@@ -106,40 +106,40 @@ def append(state: Greedy, scanner: Scanner, j: int) -> bool:
 
 
 @kernel
-def add(state: Greedy, scanner: Scanner, j: int) -> bool:
+def add(state: Greedy, panel: Panel, j: int) -> bool:
     """Append a column and set the probes. If `rescale`, a scan and `bound_scores` must come before the next."""
-    if not append(state, scanner, j):
+    if not append(state, panel, j):
         return False
-    probe_residual(scanner, state.residual)
-    if state.rescale:
-        probe_direction(scanner, state.basis[state.size[0] - 1])
+    set_probes(state, panel)
     return True
 
 
 @kernel
-def bound_scores(state: Greedy, scanner: Scanner) -> None:
+def bound_scores(state: Greedy, panel: Panel) -> None:
     """Turn a scan into ceilings. The newest direction is counted once, and then its scales are zeroed."""
-    scales, norm = scanner.scales, np.sqrt(state.rss[state.size[0]])
+    scales, norm = panel.scales, np.sqrt(state.rss[state.size[0]])
     unit, error = np.float32(scales[0, 0] / norm), np.float32(scales[0, 1] / norm)
-    ceiling, products, floor = state.ceiling, scanner.targets.products[0], state.left_floor
+    ceiling, products, floor = state.ceiling, panel.products[0], state.left_floor
     for j in range(ceiling.size):
         bound = abs(np.float32(products[j])) * unit + error
         ceiling[j] = bound * bound
     if state.rescale:
-        unit, error, products = np.float32(scales[1, 0]), np.float32(scales[1, 1]), scanner.targets.products[1]
+        unit, error, products = np.float32(scales[1, 0]), np.float32(scales[1, 1]), panel.products[1]
         for j in range(ceiling.size):
             overlap = abs(np.float32(products[j])) * unit + error
             floor[j] -= overlap * overlap + np.float32(1e-7)  # the last term covers float32's own rounding
             ceiling[j] /= max(floor[j], np.float32(IN_SPAN))
         scales[1, 0] = scales[1, 1] = 0.0
+    for k in range(state.size[0]):
+        ceiling[state.order[k]] = 0.0
 
 
 @kernel
-def _score(state: Greedy, scanner: Scanner, j: int) -> float:
+def _score(state: Greedy, panel: Panel, j: int) -> float:
     """The exact score, as a share of the RSS; −1 for a closed column."""
     if state.closed[j]:
         return -1.0
-    load_column(scanner.source, j, state.work)
+    load_column(panel.source, j, state.work)
     score = dot(state.work, state.residual) ** 2 / state.rss[state.size[0]]
     if not state.rescale:
         return score
@@ -163,60 +163,51 @@ def _insert(columns: Indices, scores: Floats, j: int, score: float) -> None:
 
 
 @kernel
-def _next_reaching(ceiling: Array, start: int, floor: float) -> int:
-    """The first column from `start` on whose ceiling reaches the floor; else d."""
-    level = np.float32(floor)
-    while start + 64 <= ceiling.size:
-        run, reached = ceiling[start : start + 64], False
-        for k in range(64):  # no early exit, so that it vectorises
-            reached |= run[k] >= level
-        if reached:
-            break
-        start += 64
-    while start < ceiling.size and ceiling[start] < level:
-        start += 1
-    return start
+def _highest(ceiling: Array) -> float:
+    """Floats that are not negative sort as their bits do, and a maximum of integers vectorises."""
+    bits, highest = ceiling.view(np.int32), np.int32(0)
+    for j in range(bits.size):
+        highest = max(highest, bits[j])
+    return np.float64(np.int32(highest).view(np.float32))
 
 
 @kernel
-def find_best(state: Greedy, scanner: Scanner, columns: Indices, scores: Floats) -> int:
+def _next_reaching(ceiling: Array, start: int, floor: float) -> int:
+    """The first column from `start` on whose ceiling reaches the floor; else d."""
+    level = np.float32(floor)
+    while start < ceiling.size:
+        run = ceiling[start : start + 64]
+        if run[0] >= level or _highest(run) >= level:
+            for k in range(run.size):
+                if run[k] >= level:
+                    return start + k
+        start += 64
+    return ceiling.size
+
+
+@kernel
+def find_best(state: Greedy, panel: Panel, columns: Indices, scores: Floats) -> int:
     """Fill the lists with the best open columns, best first, and return how many there are.
 
     The columns with the highest ceilings are scored first. No column whose ceiling is below all their
     scores can be among the best, and the few that remain are scored in order, so that ties go to the first.
     """
-    ceiling, last, floor = state.ceiling, scores.size - 1, 0.0
+    ceiling, last = state.ceiling, scores.size - 1
+    floor = 0.0 if last else _highest(ceiling)
     for exact in (False, True):
         for k in range(scores.size):
             scores[k] = -1.0
         j = _next_reaching(ceiling, np.intp(0), floor)  # type: ignore[arg-type]
         while j < ceiling.size:
             if not state.closed[j]:
-                _insert(columns, scores, j, _score(state, scanner, j) if exact else np.float64(ceiling[j]))
+                _insert(columns, scores, j, _score(state, panel, j) if exact else np.float64(ceiling[j]))
             j = _next_reaching(ceiling, j + 1, max(floor, scores[last]))
+        floor = 0.0
         if not exact and scores[last] >= 0.0:
             floor = np.inf
             for k in range(scores.size):
-                floor = min(floor, _score(state, scanner, columns[k]))
+                floor = min(floor, _score(state, panel, columns[k]))
     count = 0
     while count < scores.size and scores[count] >= 0.0:
         count += 1
     return count
-
-
-@kernel
-def _advance(state: Greedy, scanner: Scanner, pause: bool) -> bool:
-    while True:
-        if not pause:
-            scan(scanner, scanner.targets)
-        bound_scores(state, scanner)
-        k = state.size[0]
-        best, score = state.order[k : k + 1], state.rss[k + 1 : k + 2]  # places that `add` is about to fill
-        while state.size[0] == k:
-            if find_best(state, scanner, best, score) == 0:
-                return False
-            add(state, scanner, best[0])
-        if k + 1 == state.order.size or fits_exactly(state):
-            return False
-        if pause:
-            return True

@@ -27,8 +27,18 @@ from screenbench_methods.kernels.active_set import (
     refresh,
     settle,
 )
+from screenbench_methods.kernels.coding import drive
+from screenbench_methods.kernels.memory import padded_vectors
 from screenbench_methods.kernels.products import GROUP
-from screenbench_methods.kernels.scanner import Scanner, Targets, drive, new_targets, probe_residual, scan, scanner_for
+from screenbench_methods.kernels.scanner import (
+    Scanner,
+    Targets,
+    new_targets,
+    scan,
+    scan_with_threads,
+    scanner_for,
+    set_probe,
+)
 from screenbench_methods.penalties import Penalty, lambda_grid
 
 _RUNNING, _FINISHED, _CAPPED, _DIVERGED = range(4)
@@ -68,7 +78,7 @@ def penalised_path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: f
         grid, required = lambda_grid(penalty.largest_lambda(data), n_lambdas, lambda_ratio), n_lambdas
     else:
         grid, required = np.array(data.grid), len(data.grid)
-    scanner = scanner_for(data, probes=1)
+    scanner = scanner_for(data)
     # Room to spare, since a model may overshoot on its way to a solution.
     capacity = min(data.d, 2 * data.max_size + 30, data.d if penalty.ridge else data.n)
     own_slope = penalty.slope if penalty.initial is None else 0.0
@@ -76,7 +86,7 @@ def penalised_path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: f
     active = empty_active_set(y, data.d, capacity, own_slope, penalty.flat, penalty.ridge)
     walk = _new_walk(data, penalty, grid, required)
     _begin(walk, active, scanner)
-    drive(_advance, (walk, active), scanner)
+    drive(_advance, (walk, active), scanner, scan_with_threads)
 
     count, status, recorded, ranked, _ = walk.counters.tolist()
     if status == _DIVERGED and count < required:  # the grid's extension may end where precision does
@@ -88,7 +98,7 @@ def penalised_path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: f
 
 
 def _new_walk(data: Data, penalty: Penalty, grid: Floats, required: int) -> Walk:
-    d, none = data.d, np.empty(0)
+    d, none, vectors = data.d, np.empty(0), padded_vectors(2, data.n)
     listed = min(d, max(128, d // 64, data.max_size))
     return Walk(
         grid=grid,
@@ -102,10 +112,10 @@ def _new_walk(data: Data, penalty: Penalty, grid: Floats, required: int) -> Walk
         counters=np.zeros(5, np.intp),
         barred=np.full(d, -1, np.int32),
         ceiling=np.empty(d),
-        scanned=np.empty(data.n),
-        shortlist=new_targets(listed, probes=1),
+        scanned=vectors[0],
+        shortlist=new_targets(listed),
         bins=np.empty(_BINS + 1, np.intp),
-        work=np.empty(data.n),
+        work=vectors[1],
         ranking=np.empty(d, np.intp),
         rank_of=np.full(d, -1, np.int32),
         sizes=np.empty(len(grid), np.intp),
@@ -130,7 +140,7 @@ def _set_lambda(walk: Walk, active: ActiveSet) -> None:
 @kernel
 def _begin(walk: Walk, active: ActiveSet, scanner: Scanner) -> None:
     _set_lambda(walk, active)
-    probe_residual(scanner, active.residual)
+    set_probe(scanner, active.residual)
     for i in range(walk.scanned.size):
         walk.scanned[i] = active.residual[i]
 
@@ -138,8 +148,8 @@ def _begin(walk: Walk, active: ActiveSet, scanner: Scanner) -> None:
 @kernel
 def _worst_violator(walk: Walk, active: ActiveSet, scanner: Scanner, targets: Targets) -> int:
     """Of these columns, in ascending order, the one that most exceeds its threshold; else −1."""
-    unit, error, position = scanner.scales[0, 0], scanner.scales[0, 1], walk.counters[_POSITION]
-    columns, products = targets.columns[: targets.size[0]], targets.products[0]
+    unit, error, position = scanner.scales[0], scanner.scales[1], walk.counters[_POSITION]
+    columns, products = targets.columns[: targets.size[0]], targets.products
     threshold = floor = 100 * active.tolerance
     for t in range(columns.size):
         excess = abs(products[t]) * unit - error - active.weights[columns[t]]
@@ -160,8 +170,8 @@ def _worst_violator(walk: Walk, active: ActiveSet, scanner: Scanner, targets: Ta
 @kernel
 def _digest_scan(walk: Walk, active: ActiveSet, scanner: Scanner) -> None:
     """Tighten the scanned columns' ceilings, and shortlist those nearest to their thresholds."""
-    unit, error, count = scanner.scales[0, 0], scanner.scales[0, 1], scanner.targets.size[0]
-    targets, products, bins = scanner.targets.columns, scanner.targets.products[0], walk.bins
+    unit, error, count = scanner.scales[0], scanner.scales[1], scanner.targets.size[0]
+    targets, products, bins = scanner.targets.columns, scanner.targets.products, walk.bins
     for b in range(bins.size):
         bins[b] = 0
     for t in range(count):
@@ -249,7 +259,7 @@ def _move(walk: Walk, active: ActiveSet, scanner: Scanner, j: int) -> int:
         # A free column is stuck only in the span of other free ones, and those never leave.
         lasting = outcome == DUPLICATE or (outcome == STUCK and active.weights[j] == 0.0)
         walk.barred[j] = _FOREVER if lasting else counters[_POSITION]
-    probe_residual(scanner, active.residual)
+    set_probe(scanner, active.residual)
     return _RUNNING
 
 

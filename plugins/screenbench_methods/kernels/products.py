@@ -1,10 +1,10 @@
-"""Inner products of 16-bit vectors, eight columns at a time.
+"""Inner products of 16-bit vectors, as vector instructions.
 
 Left to itself the compiler sums each column's vector lanes separately, which for short columns costs more
-than the products do. Written as vector instructions, eight columns share one reduction and two probes
-share each load. They are LLVM's generic instructions, so any processor runs them.
+than the products do. The instructions are LLVM's generic ones, so any processor runs them.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -12,60 +12,94 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-GROUP = 8
-LANES = 16
-
-_CODES = ir.VectorType(ir.IntType(16), LANES)
-_WIDE = ir.VectorType(ir.IntType(32), LANES)
-_SUMS = ir.VectorType(ir.IntType(32), GROUP)
+GROUP = 8  # columns that share one reduction
+LANES = 2 * GROUP
+BLOCK = 32  # columns that lie side by side
 
 
-def _add_pairs(builder: Any, first: Any, second: Any) -> Any:
-    """The sums of neighbouring lanes, for the first 16 lanes of two vectors laid end to end."""
-    even, odd = (builder.shuffle_vector(first, second, _SUMS(list(range(k, LANES, 2)))) for k in (0, 1))
+def _vector(bits: int, lanes: int) -> Any:
+    return ir.VectorType(ir.IntType(bits), lanes)
+
+
+def _add_pairs(builder: Any, first: Any, second: Any, count: int) -> Any:
+    """The first `count` sums of neighbouring lanes, for two vectors laid end to end."""
+    even, odd = (builder.shuffle_vector(first, second, _vector(32, count)([*range(k, 2 * count, 2)])) for k in (0, 1))
     return builder.add(even, odd)
 
 
-def _for_probes(count: int) -> Any:
+def _accumulate(builder: Any, total: Any, first: Any, second: Any) -> None:
+    """Multiply 16-bit lanes, and add each neighbouring two products to a 32-bit lane of the total."""
+    lanes = first.type.count
+    products = builder.mul(*(builder.sext(codes, _vector(32, lanes)) for codes in (first, second)))
+    builder.store(builder.add(builder.load(total), _add_pairs(builder, products, products, lanes // 2)), total)
+
+
+def _load(builder: Any, pointer: Any, kind: Any, step: Any) -> Any:
+    return builder.load(builder.gep(builder.bitcast(pointer, kind.as_pointer()), [step]), align=2)
+
+
+def _store(builder: Any, sums: Any, pointer: Any, offset: Any) -> None:
+    builder.store(sums, builder.bitcast(builder.gep(pointer, [offset]), sums.type.as_pointer()), align=4)
+
+
+def _row(builder: Any, array: Any, number: Any) -> Any:
+    return builder.gep(array.data, [builder.mul(number, builder.extract_value(array.shape, 1))])
+
+
+def _for_arrays(emit: Callable[..., None], *kinds: Any) -> Any:
+    """The signature and generator of an intrinsic whose arguments are C-contiguous arrays and then an index."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        codes, columns, probes, out = (
-            context.make_array(kind)(context, builder, value)
-            for kind, value in zip(signature.args[:4], arguments, strict=False)
-        )
-        start, width = arguments[4], builder.extract_value(codes.shape, 1)
-        integer = width.type
-
-        def row(array: Any, number: Any) -> Any:
-            return builder.gep(array.data, [builder.mul(number, builder.extract_value(array.shape, 1))])
-
-        def lanes(pointer: Any, step: Any) -> Any:
-            vectors = builder.bitcast(pointer, _CODES.as_pointer())
-            return builder.sext(builder.load(builder.gep(vectors, [step]), align=2), _WIDE)
-
-        numbers = [builder.load(builder.gep(columns.data, [builder.add(start, integer(k))])) for k in range(GROUP)]
-        rows = [row(codes, builder.zext(number, integer)) for number in numbers]
-        totals = [[cgutils.alloca_once_value(builder, _SUMS(None)) for _ in rows] for _ in range(count)]
-        with cgutils.for_range(builder, builder.udiv(width, integer(LANES))) as loop:
-            weights = [lanes(row(probes, integer(p)), loop.index) for p in range(count)]
-            for k, pointer in enumerate(rows):
-                values = lanes(pointer, loop.index)
-                for p in range(count):
-                    products = builder.mul(values, weights[p])
-                    total = builder.add(builder.load(totals[p][k]), _add_pairs(builder, products, products))
-                    builder.store(total, totals[p][k])
-        for p in range(count):
-            sums = [builder.load(total) for total in totals[p]]
-            while len(sums) > 1:
-                sums = [_add_pairs(builder, a, b) for a, b in zip(sums[::2], sums[1::2], strict=True)]
-            target = builder.gep(row(out, integer(p)), [start])
-            builder.store(sums[0], builder.bitcast(target, _SUMS.as_pointer()), align=4)
+        arrays = (context.make_array(kind)(context, builder, a) for kind, a in zip(kinds, arguments, strict=False))
+        emit(builder, *arrays, arguments[-1])
         return context.get_dummy_value()
 
-    def group_products(_: Any, codes: Any, columns: Any, probes: Any, out: Any, start: Any) -> Any:
-        """out[p, t] = codes[columns[t]] · probes[p], for the eight t from `start`. All arrays are C-contiguous."""
-        return types.void(codes, columns, probes, out, types.intp), generate
-
-    return intrinsic(group_products)
+    return types.void(*kinds, types.intp), generate
 
 
-with_one_probe, with_two_probes = _for_probes(1), _for_probes(2)
+def _group_products(_: Any, codes: Any, columns: Any, probe: Any, out: Any, start: Any) -> Any:
+    """out[t] = codes[columns[t]] · probe, for the GROUP values of t from `start`."""
+
+    def emit(builder: Any, codes: Any, columns: Any, probe: Any, out: Any, start: Any) -> None:
+        integer, kind = start.type, _vector(16, LANES)
+        numbers = [builder.load(builder.gep(columns.data, [builder.add(start, integer(k))])) for k in range(GROUP)]
+        rows = [_row(builder, codes, builder.zext(number, integer)) for number in numbers]
+        totals = [cgutils.alloca_once_value(builder, _vector(32, GROUP)(None)) for _ in rows]
+        with cgutils.for_range(builder, builder.udiv(probe.nitems, integer(LANES))) as loop:
+            weights = _load(builder, probe.data, kind, loop.index)
+            for row, total in zip(rows, totals, strict=True):
+                _accumulate(builder, total, _load(builder, row, kind, loop.index), weights)
+        sums = [builder.load(total) for total in totals]
+        while len(sums) > 1:
+            sums = [_add_pairs(builder, a, b, GROUP) for a, b in zip(sums[::2], sums[1::2], strict=True)]
+        _store(builder, sums[0], out.data, start)
+
+    return _for_arrays(emit, codes, columns, probe, out)
+
+
+def _for_probes(count: int) -> Any:
+    def emit(builder: Any, codes: Any, probes: Any, out: Any, block: Any) -> None:
+        integer, sums = block.type, _vector(32, 16)
+        first, parts = _row(builder, codes, block), BLOCK // sums.count
+        totals = [[cgutils.alloca_once_value(builder, sums(None)) for _ in range(parts)] for _ in range(count)]
+        with cgutils.for_range(builder, builder.udiv(builder.extract_value(probes.shape, 1), integer(2))) as loop:
+            pair = builder.gep(first, [builder.mul(loop.index, integer(2 * BLOCK))])
+            for p in range(count):
+                two = _load(builder, _row(builder, probes, integer(p)), _vector(32, 1), loop.index)
+                weights = builder.bitcast(builder.shuffle_vector(two, two, sums(None)), _vector(16, 2 * sums.count))
+                for k, total in enumerate(totals[p]):
+                    _accumulate(builder, total, _load(builder, pair, weights.type, integer(k)), weights)
+        for p in range(count):
+            for k, total in enumerate(totals[p]):
+                offset = builder.add(builder.mul(block, integer(BLOCK)), integer(k * sums.count))
+                _store(builder, builder.load(total), _row(builder, out, integer(p)), offset)
+
+    def block_products(_: Any, codes: Any, probes: Any, out: Any, block: Any) -> Any:
+        """out[p, j] = column j · probes[p], for the first probes and the columns of one block of a `Panel`."""
+        return _for_arrays(emit, codes, probes, out)
+
+    return intrinsic(block_products)
+
+
+group_products: Any = intrinsic(_group_products)
+block_by_one, block_by_two, block_by_four = map(_for_probes, (1, 2, 4))

@@ -5,7 +5,7 @@ import numpy as np
 from screenbench import Data
 from screenbench.arrays import Floats, Indices
 from screenbench_methods.kernels.greedy import add, bound_scores, empty_model, find_best, fits_exactly
-from screenbench_methods.kernels.scanner import scan_with_threads, scanner_for
+from screenbench_methods.kernels.panel import panel_for, scan_with_threads
 
 
 class Projection:
@@ -13,16 +13,16 @@ class Projection:
 
     def __init__(self, data: Data, *, rescale: bool, capacity: int) -> None:
         self._data, self._capacity = data, min(capacity, data.n, data.d)
-        self._scanner = scanner_for(data, probes=1 + rescale)
+        self._panel = panel_for(data, probes=1 + rescale)
         self.clear()
 
     def clear(self) -> None:
-        self._state = empty_model(self._data, self._scanner, self._capacity)
+        self._state = empty_model(self._data, self._panel, self._capacity)
         self._scanned = False
 
     @property
     def residual(self) -> Floats:
-        return self._state.residual.copy()
+        return self._state.residual[: self._data.n].copy()
 
     @property
     def fits_exactly(self) -> bool:
@@ -30,7 +30,7 @@ class Projection:
 
     def add(self, columns: Indices) -> None:
         for j in columns.tolist():
-            if self._state.size[0] < self._capacity and add(self._state, self._scanner, j):
+            if self._state.size[0] < self._capacity and add(self._state, self._panel, j):
                 self._scanned = False
                 if self._state.rescale:
                     self._scan()
@@ -40,9 +40,9 @@ class Projection:
         if not self._scanned:
             self._scan()
         columns = np.empty(count, np.intp)
-        return columns[: find_best(self._state, self._scanner, columns, np.empty(count))]
+        return columns[: find_best(self._state, self._panel, columns, np.empty(count))]
 
     def _scan(self) -> None:
-        scan_with_threads(self._scanner)
-        bound_scores(self._state, self._scanner)
+        scan_with_threads(self._panel)
+        bound_scores(self._state, self._panel)
         self._scanned = True

@@ -9,8 +9,10 @@ from screenbench import Data, Path
 from screenbench.arrays import Floats, Indices
 from screenbench.compiled import kernel
 from screenbench.screening.kernels import add_multiple, dot, load_column
+from screenbench.screening.path import nested_members
+from screenbench_methods.kernels.coding import drive
 from screenbench_methods.kernels.greedy import Greedy, add, append, bound_scores, empty_model, find_best, fits_exactly
-from screenbench_methods.kernels.scanner import Scanner, drive, probe_residual, scan, scanner_for
+from screenbench_methods.kernels.panel import Panel, panel_for, scan, scan_with_threads, set_probe
 
 _ANY_GAIN = 1 - 1e-9
 # Places in `Search.counters`: the columns of R⁻¹ that hold, and the moves whose gain proved to be rounding error.
@@ -34,13 +36,13 @@ class Search(NamedTuple):
 
 
 def swap_path(data: Data, candidates: int) -> Path:
-    scanner, size, n = scanner_for(data, probes=2), data.max_size, data.free_rows
-    state = empty_model(data, scanner, size)
+    panel, size, n = panel_for(data, probes=2), data.max_size, data.free_rows
+    state = empty_model(data, panel, size)
     candidates = min(candidates, data.d)
     search = Search(
         penalty=(math.log(n) + 2 * math.log(data.original_d)) / n,
         clear_gain=n ** (-1 / n),
-        rss=np.append(state.rss[0], np.full(size, np.inf)),
+        rss=np.array([state.rss[0]] + [np.inf] * size),
         columns=np.empty((size, size), np.intp),
         coefs=np.empty((size, size)),
         counters=np.zeros(2, np.intp),
@@ -51,10 +53,10 @@ def swap_path(data: Data, candidates: int) -> Path:
         gains=np.empty(size),
         coordinates=np.empty(size),
     )
-    drive(_advance, (search, state), scanner)
+    drive(_advance, (search, state), panel, scan_with_threads)
 
     count = int(np.isfinite(search.rss).sum()) - 1
-    rows, places = np.nonzero(np.tri(count, dtype=bool))
+    rows, places = nested_members(count).nonzero()
     entries = search.columns[rows, places]
     ranking = np.fromiter(dict.fromkeys(entries.tolist()), np.intp)
     rank_of = np.empty(data.d, np.intp)
@@ -102,14 +104,14 @@ def _best_drop(search: Search, state: Greedy) -> int:
 
 
 @kernel
-def _best_swap(search: Search, state: Greedy, scanner: Scanner, count: int) -> tuple[int, int]:
+def _best_swap(search: Search, state: Greedy, panel: Panel, count: int) -> tuple[int, int]:
     """The position to leave (else −1) and the column to enter."""
     size, coordinates = state.size[0], search.coordinates
     rss, least, leaving, entering = state.rss[size], _to_beat(search, size), -1, search.candidates[0]
     for c in range(count):
         if rss * (1 - search.scores[c]) >= least:  # no swap does better than adding the column outright
             break
-        load_column(scanner.source, search.candidates[c], state.work)
+        load_column(panel.source, search.candidates[c], state.work)
         for k in range(size):
             coordinates[k] = dot(state.basis[k], state.work)
         pull, left = dot(state.work, state.residual), state.left[search.candidates[c]]
@@ -122,7 +124,7 @@ def _best_swap(search: Search, state: Greedy, scanner: Scanner, count: int) -> t
 
 
 @kernel
-def _remove(state: Greedy, scanner: Scanner, position: int) -> None:
+def _remove(state: Greedy, panel: Panel, position: int) -> None:
     """Take out the columns from `position` on, and put back all but the first. The floors stay valid."""
     size = state.size[0]
     for k in range(position, size):
@@ -135,31 +137,31 @@ def _remove(state: Greedy, scanner: Scanner, position: int) -> None:
         state.closed[state.order[k]] = True
     state.size[0] = position
     for k in range(position + 1, size):
-        append(state, scanner, state.order[k])
-    probe_residual(scanner, state.residual)
+        append(state, panel, state.order[k])
+    set_probe(panel, 0, state.residual)
 
 
 @kernel
-def _advance(both: tuple[Search, Greedy], scanner: Scanner, pause: bool) -> bool:
+def _advance(both: tuple[Search, Greedy], panel: Panel, pause: bool) -> bool:
     search, state = both
     while True:
         if not pause:
-            scan(scanner, scanner.targets)
-        bound_scores(state, scanner)
+            scan(panel, state.size[0] % 2 == 0)
+        bound_scores(state, panel)
         _find_directions(search, state)
         leaving, entering = _best_drop(search, state), -1
         if leaving < 0:
-            count = 0 if fits_exactly(state) else find_best(state, scanner, search.candidates, search.scores)
+            count = 0 if fits_exactly(state) else find_best(state, panel, search.candidates, search.scores)
             if count == 0:
                 return False
-            leaving, entering = _best_swap(search, state, scanner, count)
+            leaving, entering = _best_swap(search, state, panel, count)
             if leaving < 0 and state.size[0] == state.order.size:
                 return False
         if leaving >= 0:
-            _remove(state, scanner, leaving)
+            _remove(state, panel, leaving)
             search.counters[_INVERTED] = leaving
         if entering >= 0:
-            add(state, scanner, entering)
+            add(state, panel, entering)
         size = state.size[0]
         if state.rss[size] < search.rss[size]:
             search.rss[size] = state.rss[size]
