@@ -4,7 +4,7 @@ from sklearn.linear_model import lasso_path
 
 from helpers import random_problem, raw_path, real_data, standard_problem, standardised
 from screenbench import InputError, screen
-from screenbench_methods.penalised import lasso, mcp, one_step, scad
+from screenbench_methods.penalised import elastic_net, lasso, mcp, one_step, scad
 
 DERIVATIVES = {
     "lasso": lambda lam, t: np.full_like(t, lam),
@@ -14,18 +14,18 @@ DERIVATIVES = {
 }
 
 
-def assert_optimal(X, y, coef, weights, ridge=0.0):
+def assert_optimal(X, y, coef, weights, ridge=0.0, tolerance=1e-8):
     gradient = X.T @ (y - X @ coef) / len(y) - ridge * coef
     violation = np.where(coef != 0, np.abs(gradient - np.sign(coef) * weights), np.abs(gradient) - weights)
-    assert violation.max() < 1e-8 * y.std()
+    assert violation.max() < tolerance * y.std()
 
 
-def check_one_step(X, y, penalty, initial="marginal"):
+def check_one_step(X, y, penalty, initial="marginal", **options):
     grid, coefs = raw_path(X, y, one_step, len(y), penalty=penalty, initial=initial)
     X, y = standardised(X, y)
     estimates = np.abs(X.T @ y / len(y) if initial == "marginal" else np.linalg.lstsq(X, y, rcond=None)[0])
     for lam, coef in zip(grid, coefs, strict=True):
-        assert_optimal(X, y, coef, DERIVATIVES[penalty](lam, estimates))
+        assert_optimal(X, y, coef, DERIVATIVES[penalty](lam, estimates), **options)
     assert not coefs[0].any()
     # The grid starts at the smallest λ that gives the empty model.
     assert (np.abs(X.T @ y) / len(y) > DERIVATIVES[penalty](grid[0] * (1 - 1e-6), estimates)).any()
@@ -84,6 +84,55 @@ def test_linearly_dependent_columns_do_not_break_optimality(function, seed):
     base = rng.standard_normal((40, 6))
     X = np.column_stack([base, base @ rng.choice([-1.0, 0.5, 1.0], (6, 60))])
     check_iterated(X, base @ rng.standard_normal(6) + 0.3 * rng.standard_normal(40), function)
+
+
+def crowded_problem(seed, kind):
+    """With models so large that several columns enter at once."""
+    rng = np.random.default_rng(seed)
+    n, d = rng.integers(130, 200), 400
+    X = rng.standard_normal((n, d))
+    if kind == "correlated":
+        X += 2 * rng.standard_normal((n, 1))
+    elif kind == "genotypes":
+        X = rng.binomial(2, rng.uniform(0.08, 0.5, d), (n, d)).astype(float)
+    elif kind == "sums":
+        X[:, 100:] = X[:, rng.integers(0, 50, 300)] + X[:, rng.integers(50, 100, 300)]
+    elif kind == "near copies":
+        X[:, 200:] = X[:, :200] + 1e-4 * X[:, 200:]
+    return X, X[:, :100] @ rng.standard_normal(100) + 3 * rng.standard_normal(n)
+
+
+@pytest.mark.parametrize("kind", ["independent", "correlated", "genotypes", "sums"])
+@pytest.mark.parametrize("penalty", DERIVATIVES)
+@pytest.mark.parametrize("seed", range(3))
+def test_large_models_are_optimal_too(kind, penalty, seed):
+    check_one_step(*crowded_problem(seed, kind), penalty)
+
+
+@pytest.mark.parametrize("penalty", DERIVATIVES)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_path_ends_where_near_copies_have_used_up_the_precision(penalty, seed):
+    # A column with under 1e-9 of its square norm left counts as in the span, and may violate by the root of that.
+    coefs = check_one_step(*crowded_problem(seed, "near copies"), penalty, tolerance=1e-9**0.5)[1]
+    assert np.count_nonzero(coefs[-1]) > 90
+
+
+@pytest.mark.parametrize("function", [lasso, elastic_net])
+def test_a_large_model_uses_only_the_first_of_equal_columns(function):
+    X, y = crowded_problem(0, "independent")
+    alone = raw_path(X, y, function, 120)[1]
+    doubled = raw_path(np.column_stack([X, -3 * X]), y, function, 120)[1]
+    assert np.count_nonzero(alone[-1]) > 100
+    np.testing.assert_allclose(doubled, np.hstack([alone, 0 * alone]), atol=1e-9)
+
+
+@pytest.mark.parametrize("method", ["lasso", "one_step"])
+def test_a_large_models_ranking_does_not_depend_on_the_order_of_the_columns(method):
+    X, y = crowded_problem(1, "independent")
+    order = np.random.default_rng(0).permutation(X.shape[1])
+    plain, shuffled = (screen(Z, y, method, max_size=120, criterion="none").ranking for Z in (X, X[:, order]))
+    assert len(plain) > 90
+    assert order[shuffled].tolist() == plain.tolist()
 
 
 def test_data_large_enough_for_threads_are_solved_exactly():

@@ -13,11 +13,12 @@ from screenbench.arrays import Floats, Indices
 from screenbench.compiled import kernel
 from screenbench.screening.kernels import add_multiple, dot, load_column
 from screenbench.screening.source import Source
-from screenbench.screening.tolerances import TIE
+from screenbench.screening.tolerances import IN_SPAN, TIE
 from screenbench_methods.kernels.cholesky import remove_column, solve, solve_transposed
 from screenbench_methods.kernels.memory import padded_vectors
 
 ENTERED, DUPLICATE, STUCK, FULL = range(4)
+BATCH = 16  # the most columns that enter together
 _CONDITION = 1e10  # the most that a column may add to the norm of the Gram matrix's inverse
 _MAX_STEPS = 100_000
 
@@ -39,7 +40,7 @@ class ActiveSet(NamedTuple):
     vectors: Floats
     factor: Floats
     residual: Floats
-    work: Floats  # four rows
+    work: Floats  # BATCH rows
 
 
 def empty_active_set(y: Floats, d: int, capacity: int, slope: float, flat: float, ridge: float) -> ActiveSet:
@@ -63,7 +64,7 @@ def empty_active_set(y: Floats, d: int, capacity: int, slope: float, flat: float
         vectors=vectors[2:],
         factor=np.empty((capacity, capacity)),
         residual=vectors[1],
-        work=np.zeros((4, capacity)),
+        work=np.zeros((BATCH, capacity)),
     )
 
 
@@ -90,18 +91,46 @@ def _first_zero(active: ActiveSet, direction: Floats, step: float) -> tuple[int,
 
 
 @kernel
-def _factor_column(active: ActiveSet, position: int, vector: Floats) -> tuple[float, float]:
-    """Extend the factor by a vector. Return its squared pivot, and its largest correlation with an earlier one."""
-    column, closest = active.work[0], 0.0
-    for a in range(position):
-        column[a] = dot(active.vectors[active.slots[a]], vector)
-        closest = max(closest, abs(column[a]))
-    solve_transposed(active.factor, position, column)
-    pivot = 1.0 + active.ridge * active.level[0] - dot(column[:position], column)
-    for a in range(position):
-        active.factor[a, position] = column[a]
-    active.factor[position, position] = np.sqrt(max(pivot, 0.0))
-    return pivot, closest
+def _extend_factor(active: ActiveSet, size: int, count: int) -> tuple[int, float]:
+    """Extend the factor by the vectors at the next `count` positions, stopping after any that the others span.
+
+    Their new columns are left in `work` too, without the diagonal. Return how many were done, and the
+    largest correlation of one with an earlier vector.
+    """
+    columns, slots, closest = active.work[:count], active.slots[size:], 0.0
+    for a in range(size):
+        for b in range(count):
+            columns[b, a] = dot(active.vectors[active.slots[a]], active.vectors[slots[b]])
+            closest = max(closest, abs(columns[b, a]))
+    solve_transposed(active.factor, size, columns)
+    for b in range(count):
+        column, position = columns[b], size + b
+        for a in range(size, position):
+            overlap = dot(active.vectors[active.slots[a]], active.vectors[slots[b]])
+            column[a] = (overlap - dot(column[:a], columns[a - size])) / active.factor[a, a]
+            closest = max(closest, abs(overlap))
+        for a in range(position, size + count):
+            column[a] = 0.0
+        pivot = 1.0 + active.ridge * active.level[0] - dot(column[:position], column)
+        for a in range(position):
+            active.factor[a, position] = column[a]
+        active.factor[position, position] = np.sqrt(abs(pivot))
+        if pivot * _CONDITION <= 1.0:
+            return b + 1, closest
+    return count, closest
+
+
+@kernel
+def _is_independent(active: ActiveSet, position: int, combination: Floats) -> bool:
+    """Whether a new column is far enough from this combination of the earlier ones, which is its best fit."""
+    return active.factor[position, position] ** 2 * _CONDITION > 1.0 + dot(combination[:position], combination)
+
+
+@kernel
+def _place(active: ActiveSet, j: int, pull: float, value: float) -> None:
+    size = active.size[0]
+    active.columns[size], active.signs[size], active.beta[size], active.pull[size] = j, np.sign(pull), value, pull
+    active.size[0] = size + 1
 
 
 @kernel
@@ -111,7 +140,7 @@ def refresh(active: ActiveSet) -> None:
         vector = active.vectors[active.slots[a]]
         active.pull[a] = dot(vector, active.residual) - active.ridge * active.level[0] * active.beta[a]
         if active.ridge > 0.0:
-            _factor_column(active, a, vector)
+            _extend_factor(active, a, 1)
 
 
 @kernel
@@ -127,39 +156,55 @@ def enter(active: ActiveSet, source: Source, j: int) -> int:
     """Add a column that violates its optimality condition."""
     if active.size[0] == active.columns.size:
         return FULL
-    slot_position = active.size[0]
-    vector = active.vectors[active.slots[slot_position]]
+    before = active.size[0]
+    vector = active.vectors[active.slots[before]]
     load_column(source, j, vector)
     pull = dot(vector, active.residual)
     sign, value, outcome = np.sign(pull), 0.0, ENTERED
     while True:
         size, combination = active.size[0], active.work[0]
-        pivot, closest = _factor_column(active, size, vector)
-        if closest > 1.0 - TIE and size == slot_position:
+        if _extend_factor(active, size, 1)[1] > 1.0 - TIE and size == before:
             return DUPLICATE
-        solve(active.factor, size, combination)
-        if pivot * _CONDITION > 1.0 + dot(combination[:size], combination):
+        solve(active.factor, size, active.work[:1])
+        if _is_independent(active, size, combination):
+            _place(active, j, pull, value)
             break
         # The column is a combination of the active ones: trade them for it, which leaves the fit alone and
         # lowers the penalty, until one of them reaches zero. If it is only nearly so, the trade pays just so far.
         for a in range(size):
             combination[a] *= -sign
-        curvature = abs(pivot) + 1e-15 * (1.0 + dot(combination[:size], combination))
+        curvature = active.factor[size, size] ** 2 + 1e-15 * (1.0 + dot(combination[:size], combination))
         leaving, step = _first_zero(active, combination, (abs(pull) - active.weights[j]) / curvature - abs(value))
         if leaving < 0:
-            outcome = STUCK
+            # If the violation is more than a column in the span can have, the factor has run out of precision.
+            outcome = FULL if (abs(pull) - active.weights[j]) ** 2 > IN_SPAN * dot(active.y, active.y) else STUCK
             break
         add_multiple(active.beta[:size], step, combination)
         value += sign * step
         _remove(active, leaving)
-    if outcome == ENTERED:
-        active.slots[size], active.slots[slot_position] = active.slots[slot_position], active.slots[size]
-        active.columns[size], active.signs[size], active.beta[size], active.pull[size] = j, sign, value, pull
-        active.size[0] = size + 1
-    if size < slot_position:
+        active.slots[size - 1], active.slots[size] = active.slots[size], active.slots[size - 1]
+    if size < before:
         _update_residual(active)
         refresh(active)
     return outcome
+
+
+@kernel
+def enter_together(active: ActiveSet, source: Source, violators: Indices) -> int:
+    """Add columns in one pass over the active ones, up to the first that needs `enter`. Return how many."""
+    size = active.size[0]
+    count = min(violators.size, active.columns.size - size)
+    for b in range(count):
+        load_column(source, violators[b], active.vectors[active.slots[size + b]])
+    count, closest = _extend_factor(active, size, count)
+    if closest > 1.0 - TIE:  # a duplicate, which a ridge term would hide from the test below
+        return 0
+    solve(active.factor, size + count - 1, active.work[:count])
+    for b in range(count):
+        if not _is_independent(active, size + b, active.work[b]):
+            return b
+        _place(active, violators[b], dot(active.vectors[active.slots[size + b]], active.residual), 0.0)
+    return count
 
 
 @kernel
@@ -194,9 +239,9 @@ def settle(active: ActiveSet) -> bool:
         if worst <= active.tolerance:
             _update_residual(active)
             return bool(np.isfinite(dot(active.residual, active.residual)))
-        solve_transposed(active.factor, size, newton)
+        solve_transposed(active.factor, size, active.work[1:2])
         progress = dot(newton[:size], newton)
-        solve(active.factor, size, newton)
+        solve(active.factor, size, active.work[1:2])
         carry = progress / previous if previous > 0.0 else 0.0
         for a in range(size):
             direction[a] = newton[a] + carry * direction[a]
@@ -223,5 +268,5 @@ def refit_rss(active: ActiveSet) -> float:
     size, gain = active.size[0], active.work[0]
     for a in range(size):
         gain[a] = active.pull[a]
-    solve_transposed(active.factor, size, gain)
+    solve_transposed(active.factor, size, active.work[:1])
     return max(dot(active.residual, active.residual) - dot(gain[:size], gain), 0.0)

@@ -8,18 +8,20 @@ from screenbench.screening.kernels import add_multiple, dot
 
 
 @kernel
-def solve_transposed(factor: Floats, size: int, vector: Floats) -> None:
-    """vector ← R⁻ᵀ vector"""
+def solve_transposed(factor: Floats, size: int, vectors: Floats) -> None:
+    """Each row ← R⁻ᵀ row, in one pass over R."""
     for a in range(size):
-        vector[a] /= factor[a, a]
-        add_multiple(vector[a + 1 : size], -vector[a], factor[a, a + 1 : size])
+        for b in range(vectors.shape[0]):
+            vectors[b, a] /= factor[a, a]
+            add_multiple(vectors[b, a + 1 : size], -vectors[b, a], factor[a, a + 1 : size])
 
 
 @kernel
-def solve(factor: Floats, size: int, vector: Floats) -> None:
-    """vector ← R⁻¹ vector"""
+def solve(factor: Floats, size: int, vectors: Floats) -> None:
+    """Each row ← R⁻¹ row, in one pass over R."""
     for a in range(size - 1, -1, -1):
-        vector[a] = (vector[a] - dot(factor[a, a + 1 : size], vector[a + 1 : size])) / factor[a, a]
+        for b in range(vectors.shape[0]):
+            vectors[b, a] = (vectors[b, a] - dot(factor[a, a + 1 : size], vectors[b, a + 1 : size])) / factor[a, a]
 
 
 @kernel

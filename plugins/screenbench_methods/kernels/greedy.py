@@ -13,6 +13,7 @@ from screenbench.arrays import Array, Floats, Indices
 from screenbench.compiled import kernel
 from screenbench.screening.kernels import add_multiple, dot, load_column, orthonormalise
 from screenbench.screening.tolerances import EXACT_FIT, IN_SPAN, TIE
+from screenbench_methods.kernels.leaders import clear, filled, insert
 from screenbench_methods.kernels.memory import padded_vectors
 from screenbench_methods.kernels.panel import Panel, set_probe
 
@@ -151,18 +152,6 @@ def _score(state: Greedy, panel: Panel, j: int) -> float:
 
 
 @kernel
-def _insert(columns: Indices, scores: Floats, j: int, score: float) -> None:
-    """Put a column into a list of the best, after any that it ties with."""
-    place = scores.size
-    while place > 0 and score > scores[place - 1] + 2 * TIE * abs(score):
-        place -= 1
-        if place + 1 < scores.size:
-            columns[place + 1], scores[place + 1] = columns[place], scores[place]
-    if place < scores.size:
-        columns[place], scores[place] = j, score
-
-
-@kernel
 def _highest(ceiling: Array) -> float:
     """Floats that are not negative sort as their bits do, and a maximum of integers vectorises."""
     bits, highest = ceiling.view(np.int32), np.int32(0)
@@ -195,19 +184,16 @@ def find_best(state: Greedy, panel: Panel, columns: Indices, scores: Floats) -> 
     ceiling, last = state.ceiling, scores.size - 1
     floor = 0.0 if last else _highest(ceiling)
     for exact in (False, True):
-        for k in range(scores.size):
-            scores[k] = -1.0
+        clear(scores)
         j = _next_reaching(ceiling, np.intp(0), floor)  # type: ignore[arg-type]
         while j < ceiling.size:
             if not state.closed[j]:
-                _insert(columns, scores, j, _score(state, panel, j) if exact else np.float64(ceiling[j]))
+                score = _score(state, panel, j) if exact else np.float64(ceiling[j])
+                insert(columns, scores, j, score, 2 * TIE * abs(score))
             j = _next_reaching(ceiling, j + 1, max(floor, scores[last]))
         floor = 0.0
         if not exact and scores[last] >= 0.0:
             floor = np.inf
             for k in range(scores.size):
                 floor = min(floor, _score(state, panel, columns[k]))
-    count = 0
-    while count < scores.size and scores[count] >= 0.0:
-        count += 1
-    return count
+    return filled(scores)

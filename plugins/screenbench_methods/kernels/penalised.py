@@ -1,9 +1,4 @@
-"""A penalised path: at each λ, let the worst violator in until no column among all d violates.
-
-Three things keep the passes over X few. A shortlist of columns near their thresholds is searched first.
-Each column carries a ceiling on its correlation, raised by as much as the residual has moved, and is
-scanned only when the ceiling reaches its threshold. And scans run on the 16-bit copy.
-"""
+"""A penalised path: at each λ, let the worst violators in until no column among all d violates."""
 
 from typing import NamedTuple
 
@@ -12,10 +7,11 @@ import numpy as np
 from screenbench import Data, Path
 from screenbench.arrays import Array, Floats, Indices
 from screenbench.compiled import kernel
-from screenbench.screening.kernels import dot, load_column
+from screenbench.screening.kernels import dot
 from screenbench.screening.rule import default_max_size
-from screenbench.screening.tolerances import EXACT_FIT, TIE
+from screenbench.screening.tolerances import EXACT_FIT
 from screenbench_methods.kernels.active_set import (
+    BATCH,
     DUPLICATE,
     ENTERED,
     FULL,
@@ -23,28 +19,32 @@ from screenbench_methods.kernels.active_set import (
     ActiveSet,
     empty_active_set,
     enter,
+    enter_together,
     refit_rss,
     refresh,
     settle,
 )
 from screenbench_methods.kernels.coding import drive
-from screenbench_methods.kernels.memory import padded_vectors
-from screenbench_methods.kernels.products import GROUP
 from screenbench_methods.kernels.scanner import (
     Scanner,
-    Targets,
-    new_targets,
     scan,
     scan_with_threads,
     scanner_for,
     set_probe,
 )
+from screenbench_methods.kernels.violators import (
+    Watch,
+    draw_up_shortlist,
+    find_violators,
+    new_watch,
+    request_scan,
+    tighten_ceilings,
+)
 from screenbench_methods.penalties import Penalty, lambda_grid
 
 _RUNNING, _FINISHED, _CAPPED, _DIVERGED = range(4)
-_POSITION, _STATUS, _RECORDED, _RANKED, _ENTRIES = range(5)  # places in `Walk.counters`
-_BINS = 64
-_NEAR = 0.8  # of its threshold: a column below this is not shortlisted
+_POSITION, _STATUS, _RECORDED, _RANKED, _ENTRIES, _BATCH = range(6)  # places in `Walk.counters`
+_LARGE_MODEL = 64  # from this size, a convex path lets several columns in before it solves again
 _FOREVER = 2**31 - 1
 
 
@@ -58,12 +58,6 @@ class Walk(NamedTuple):
     initial: Floats  # empty, or per column
     factors: Floats  # likewise
     counters: Indices
-    barred: Array  # per column: the last grid position at which it may not enter
-    ceiling: Floats  # per column: a bound on |xᵀr| for r = `scanned`
-    scanned: Floats
-    shortlist: Targets
-    bins: Indices
-    work: Floats
     ranking: Indices
     rank_of: Array
     sizes: Indices  # per grid value
@@ -86,9 +80,9 @@ def penalised_path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: f
     active = empty_active_set(y, data.d, capacity, own_slope, penalty.flat, penalty.ridge)
     walk = _new_walk(data, penalty, grid, required)
     _begin(walk, active, scanner)
-    drive(_advance, (walk, active), scanner, scan_with_threads)
+    drive(_advance, (walk, new_watch(data, active.residual), active), scanner, scan_with_threads)
 
-    count, status, recorded, ranked, _ = walk.counters.tolist()
+    count, status, recorded, ranked, *_ = walk.counters.tolist()
     if status == _DIVERGED and count < required:  # the grid's extension may end where precision does
         raise ArithmeticError(f"the penalised path did not converge at λ = {grid[count]:.3g}")
     coefs = np.zeros((count, ranked))
@@ -98,8 +92,7 @@ def penalised_path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: f
 
 
 def _new_walk(data: Data, penalty: Penalty, grid: Floats, required: int) -> Walk:
-    d, none, vectors = data.d, np.empty(0), padded_vectors(2, data.n)
-    listed = min(d, max(128, d // 64, data.max_size))
+    d, none = data.d, np.empty(0)
     return Walk(
         grid=grid,
         required=required,
@@ -109,13 +102,7 @@ def _new_walk(data: Data, penalty: Penalty, grid: Floats, required: int) -> Walk
         flat=penalty.flat,
         initial=none if penalty.initial is None else penalty.initial,
         factors=none if penalty.factors is None else penalty.factors,
-        counters=np.zeros(5, np.intp),
-        barred=np.full(d, -1, np.int32),
-        ceiling=np.empty(d),
-        scanned=vectors[0],
-        shortlist=new_targets(listed),
-        bins=np.empty(_BINS + 1, np.intp),
-        work=vectors[1],
+        counters=np.array([0, 0, 0, 0, 0, 1], np.intp),
         ranking=np.empty(d, np.intp),
         rank_of=np.full(d, -1, np.int32),
         sizes=np.empty(len(grid), np.intp),
@@ -141,73 +128,6 @@ def _set_lambda(walk: Walk, active: ActiveSet) -> None:
 def _begin(walk: Walk, active: ActiveSet, scanner: Scanner) -> None:
     _set_lambda(walk, active)
     set_probe(scanner, active.residual)
-    for i in range(walk.scanned.size):
-        walk.scanned[i] = active.residual[i]
-
-
-@kernel
-def _worst_violator(walk: Walk, active: ActiveSet, scanner: Scanner, targets: Targets) -> int:
-    """Of these columns, in ascending order, the one that most exceeds its threshold; else −1."""
-    unit, error, position = scanner.scales[0], scanner.scales[1], walk.counters[_POSITION]
-    columns, products = targets.columns[: targets.size[0]], targets.products
-    threshold = floor = 100 * active.tolerance
-    for t in range(columns.size):
-        excess = abs(products[t]) * unit - error - active.weights[columns[t]]
-        if excess > floor and walk.barred[columns[t]] < position:
-            floor = excess
-    worst = -1
-    for t in range(columns.size):
-        j = columns[t] + 0  # as a signed integer
-        if abs(products[t]) * unit + error - active.weights[j] >= floor and walk.barred[j] < position:
-            load_column(scanner.source, j, walk.work)
-            correlation = abs(dot(walk.work, active.residual))
-            excess = correlation - active.weights[j]
-            if excess > threshold:
-                worst, threshold, floor = j, excess + TIE * correlation + active.tolerance, max(floor, excess)
-    return worst
-
-
-@kernel
-def _digest_scan(walk: Walk, active: ActiveSet, scanner: Scanner) -> None:
-    """Tighten the scanned columns' ceilings, and shortlist those nearest to their thresholds."""
-    unit, error, count = scanner.scales[0], scanner.scales[1], scanner.targets.size[0]
-    targets, products, bins = scanner.targets.columns, scanner.targets.products, walk.bins
-    for b in range(bins.size):
-        bins[b] = 0
-    for t in range(count):
-        j = targets[t]
-        walk.ceiling[j] = ceiling = abs(products[t]) * unit + error
-        if ceiling > _NEAR * active.weights[j]:
-            bins[int(min((ceiling / active.weights[j] - _NEAR) * (_BINS / 0.4), _BINS))] += 1
-    capacity = walk.shortlist.columns.size - GROUP
-    lowest, room = _BINS + 1, capacity
-    while lowest > 0 and bins[lowest - 1] <= room:
-        lowest -= 1
-        room -= bins[lowest]
-    cut, listed = _NEAR + lowest * (0.4 / _BINS), 0
-    for t in range(count if lowest <= _BINS else 0):
-        j = targets[t]
-        if walk.ceiling[j] > cut * active.weights[j] and listed < capacity:
-            walk.shortlist.columns[listed] = j
-            listed += 1
-    walk.shortlist.size[0] = listed
-
-
-@kernel
-def _request_scan(walk: Walk, active: ActiveSet, scanner: Scanner) -> None:
-    """Raise every ceiling by the residual's move, and list the columns that it no longer rules out."""
-    residual, before = active.residual, walk.scanned
-    shrink, drift = dot(residual, before) / dot(before, before), 0.0
-    for i in range(residual.size):
-        drift += (residual[i] - shrink * before[i]) ** 2
-        before[i] = residual[i]
-    shrink, drift = abs(shrink), np.sqrt(drift)
-    ceiling, targets, count = walk.ceiling, scanner.targets.columns, np.uintp(0)
-    for j in range(ceiling.size):
-        ceiling[j] = shrink * ceiling[j] + drift
-        targets[count] = j
-        count += np.uintp(ceiling[j] >= active.weights[j])
-    scanner.targets.size[0] = count
 
 
 @kernel
@@ -235,12 +155,12 @@ def _record(walk: Walk, active: ActiveSet) -> int:
 
 
 @kernel
-def _move(walk: Walk, active: ActiveSet, scanner: Scanner, j: int) -> int:
-    """Let column j in or, if j is −1, go on to the next λ; then solve on the active set."""
-    counters, outcome = walk.counters, ENTERED
+def _move(walk: Walk, watch: Watch, active: ActiveSet, scanner: Scanner, count: int) -> int:
+    """Let `count` violators in or, if there are none, go on to the next λ; then solve on the active set."""
+    counters, violators, outcome = walk.counters, watch.violators[:count], ENTERED
     for a in range(active.size[0]):
-        walk.barred[active.columns[a]] = -1
-    if j < 0:
+        watch.barred[active.columns[a]] = -1
+    if count == 0:
         status = _record(walk, active)
         if status != _RUNNING:
             return status
@@ -248,39 +168,52 @@ def _move(walk: Walk, active: ActiveSet, scanner: Scanner, j: int) -> int:
         refresh(active)
     else:
         counters[_ENTRIES] += 1
-        outcome = enter(active, scanner.source, j)
+        count = enter_together(active, scanner.source, violators) if count > 1 else 0
+        if count == 0:
+            count, outcome = 1, enter(active, scanner.source, violators[0])
         if outcome == FULL:
             return _CAPPED
     if not settle(active) or counters[_ENTRIES] > 1000 + 100 * active.columns.size:
         return _DIVERGED
     for a in range(active.size[0]):
-        walk.barred[active.columns[a]] = _FOREVER
-    if j >= 0 and walk.barred[j] != _FOREVER:  # it did not stay, so its violation was rounding error
+        watch.barred[active.columns[a]] = _FOREVER
+    stayed = 0
+    for j in violators[:count]:
+        stayed += watch.barred[j] == _FOREVER
+    if count == 1 and stayed == 0:  # so its violation was rounding error
         # A free column is stuck only in the span of other free ones, and those never leave.
-        lasting = outcome == DUPLICATE or (outcome == STUCK and active.weights[j] == 0.0)
-        walk.barred[j] = _FOREVER if lasting else counters[_POSITION]
+        lasting = outcome == DUPLICATE or (outcome == STUCK and active.weights[violators[0]] == 0.0)
+        watch.barred[violators[0]] = _FOREVER if lasting else counters[_POSITION]
+    if count > 0 and active.slope == 0.0:
+        wanted = 2 * counters[_BATCH] if stayed == violators.size else stayed
+        counters[_BATCH] = max(1, min(wanted, BATCH)) if active.size[0] >= _LARGE_MODEL else 1
     set_probe(scanner, active.residual)
     return _RUNNING
 
 
 @kernel
-def _advance(state: tuple[Walk, ActiveSet], scanner: Scanner, pause: bool) -> bool:
-    walk, active = state
+def _advance(state: tuple[Walk, Watch, ActiveSet], scanner: Scanner, pause: bool) -> bool:
+    walk, watch, active = state
+    # With a concave penalty, the stationary point depends on the true worst violator, so there is no shortlist.
+    counters, convex = walk.counters, active.slope == 0.0
     while True:
         if not pause:
             scan(scanner, scanner.targets)
-        _digest_scan(walk, active, scanner)
-        j = _worst_violator(walk, active, scanner, scanner.targets)
+        tighten_ceilings(watch, scanner)
+        if convex:
+            draw_up_shortlist(watch, active.weights, scanner.targets)
+        targets, shortlisted = scanner.targets, False
         while True:
-            walk.counters[_STATUS] = _move(walk, active, scanner, j)
-            if walk.counters[_STATUS] != _RUNNING:
+            count = find_violators(watch, active, scanner, targets, counters[_POSITION], counters[_BATCH])
+            if count == 0 and shortlisted:
+                break
+            counters[_STATUS] = _move(walk, watch, active, scanner, count)
+            if counters[_STATUS] != _RUNNING:
                 return False
-            if active.slope > 0.0:  # which stationary point is reached depends on the true worst violator
+            if not convex:
                 break
-            scan(scanner, walk.shortlist)
-            j = _worst_violator(walk, active, scanner, walk.shortlist)
-            if j < 0:
-                break
-        _request_scan(walk, active, scanner)
+            targets, shortlisted = watch.shortlist, True
+            scan(scanner, targets)
+        request_scan(watch, active, scanner)
         if pause:
             return True
