@@ -16,14 +16,14 @@ _FAR_OUT = 1000.0  # median distances from the quantile
 
 def dc_sis(data: Data, *, size: Size | None = None) -> Selection:
     """Keep the columns with the largest distance correlation with the response."""
-    from screenbench_methods.kernels.ranks import distance_correlations
+    from screenbench_methods.kernels.distance import distance_correlations
 
     return Selection.top(distance_correlations(data), screen_size(data, size))
 
 
 def kendall(data: Data, *, size: Size | None = None) -> Selection:
     """Keep the columns with the largest |tau-b|, Kendall's rank correlation with the response."""
-    from screenbench_methods.kernels.ranks import kendall_taus
+    from screenbench_methods.kernels.kendall import kendall_taus
 
     return Selection.top(np.abs(kendall_taus(data)), screen_size(data, size))
 

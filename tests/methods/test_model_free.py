@@ -4,7 +4,8 @@ from scipy import interpolate, optimize, stats
 
 from helpers import random_problem, standardised
 from screenbench import InputError, screen
-from screenbench_methods.kernels.ranks import distance_correlations, kendall_taus
+from screenbench_methods.kernels.distance import distance_correlations
+from screenbench_methods.kernels.kendall import kendall_taus
 from screenbench_methods.quantile_regression import fitted_quantiles
 
 
@@ -26,6 +27,22 @@ CASES = pytest.mark.parametrize(("seed", "ties"), [(0, False), (1, False), (2, T
 def test_kendall_matches_scipy(seed, ties):
     X, y = problem(seed, ties)
     np.testing.assert_allclose(scores(kendall_taus, X, y), [stats.kendalltau(x, y).statistic for x in X.T], atol=1e-14)
+
+
+@pytest.mark.parametrize("n", [63, 64, 65, 127, 128, 129, 256, 1000])
+@pytest.mark.parametrize("digits", [0, 1, 12])
+def test_kendall_matches_scipy_around_whole_words_of_samples(n, digits):
+    rng = np.random.default_rng(n)
+    y = rng.standard_normal(n).round(digits)
+    X = np.column_stack([(y + rng.standard_normal(n)).round(k) for k in (0, 1, 12)])
+    np.testing.assert_allclose(scores(kendall_taus, X, y), [stats.kendalltau(x, y).statistic for x in X.T], atol=1e-14)
+
+
+def test_kendall_orders_values_that_differ_only_in_their_last_bits():
+    rng = np.random.default_rng(0)
+    x = np.append(1 + 2.0**-48 * rng.permutation(300), -1 - 2.0**-48 * rng.permutation(300))
+    y = rng.standard_normal(600)
+    assert scores(kendall_taus, x[:, None], y)[0] == pytest.approx(stats.kendalltau(x, y).statistic, abs=1e-14)
 
 
 @CASES

@@ -1,0 +1,93 @@
+"""Distance correlation with y, in O(n log n) a column.
+
+The samples are visited in the order of x, and each asks about the earlier ones whose y is smaller. A binary
+tree over y's ranks answers in log n steps, always the same number, so that no branch is mispredicted.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from screenbench import Data
+from screenbench.arrays import Array, Floats, Indices
+from screenbench.compiled import kernel
+from screenbench_methods.kernels.ranks import Scorer, score_in_order
+
+
+def distance_correlations(data: Data) -> Floats:
+    """The square of the sample distance correlation."""
+    y = data.y / np.sqrt(data.y @ data.y)
+    ranks, depth = np.argsort(np.argsort(y)), (data.n - 1).bit_length()
+    leaves, distances = (ranks + (1 << depth)).astype(np.uint32), np.empty(data.n)
+    _distance_sums(np.sort(y), distances)
+    about_y = y, distances[ranks], _distance_variance(y, distances)
+
+    def new_scorer() -> Scorer:
+        tree, work = np.empty(2 << depth, np.complex128), np.empty((2, data.n))
+        return partial(_distance_correlation, leaves, depth, about_y, tree, work)
+
+    return score_in_order(data, new_scorer)
+
+
+@kernel
+def _distance_sums(ordered: Floats, out: Floats) -> None:
+    """For sorted values of mean zero, each one's total distance from the others."""
+    before = 0.0
+    for i in range(ordered.size):
+        out[i] = (2 * i - ordered.size) * ordered[i] - 2 * before
+        before += ordered[i]
+
+
+@kernel
+def _double_centred(products: float, first: Floats, second: Floats) -> float:
+    """n² times the distance covariance, from Σ a_ik b_ik and the row sums of a and b."""
+    n, cross, first_total, second_total = first.size, 0.0, 0.0, 0.0
+    for i in range(n):
+        cross += first[i] * second[i]
+        first_total += first[i]
+        second_total += second[i]
+    return products - 2 * cross / n + first_total * second_total / (n * n)
+
+
+@kernel
+def _distance_variance(values: Floats, sums: Floats) -> float:
+    squares = 0.0
+    for i in range(values.size):
+        squares += values[i] * values[i]
+    return _double_centred(2 * values.size * squares, sums, sums)
+
+
+@kernel
+def _distance_correlation(
+    leaves: Array,
+    depth: int,
+    about_y: tuple[Floats, Floats, float],
+    tree: Array,
+    work: Floats,
+    block: Floats,
+    orders: Indices,
+    out: Floats,
+) -> None:
+    y, y_sums, y_variance = about_y
+    x, y_sums_by_x = work[0], work[1]
+    for j in range(block.shape[0]):
+        for node in range(tree.size):
+            tree[node] = 0.0
+        products = earlier_total = 0.0
+        for i in range(y.size):
+            sample = np.uintp(orders[j, i])
+            x[i], y_sums_by_x[i] = block[j, sample], y_sums[sample]
+            # A complex number carries a count and a sum of y through the tree at once.
+            own, count, total = complex(1.0, y[sample]), 0.0, 0.0
+            for level in range(depth):
+                node = leaves[sample] >> np.uint32(level)
+                sibling, is_right = tree[node ^ np.uint32(1)], np.float64(node & 1)
+                count += is_right * sibling.real
+                total += is_right * sibling.imag
+                tree[node] += own
+            to_earlier = (2 * count - i) * y[sample] - 2 * total + earlier_total
+            products += 2 * x[i] * (2 * to_earlier - y_sums[sample])
+            earlier_total += y[sample]
+        x_sums = block[j]
+        _distance_sums(x, x_sums)
+        out[j] = _double_centred(products, x_sums, y_sums_by_x) / np.sqrt(_distance_variance(x, x_sums) * y_variance)
