@@ -160,15 +160,27 @@ def orthonormalise(basis: Floats, count: int, coordinates: Floats) -> bool:
 
 
 @kernel
-def solve_by_qr(columns: Floats, residual: Floats, triangle: Floats, coef: Floats) -> bool:
-    """Regress `residual` on the rows of `columns`, overwriting both. False if the rows are dependent."""
-    count = columns.shape[0]
-    for k in range(count):
-        if not orthonormalise(columns, k, triangle[k]):
-            return False
-        coef[k] = dot(columns[k], residual)
-        add_multiple(residual, -coef[k], columns[k])
-    for k in range(count - 1, -1, -1):
+def back_substitute(triangle: Floats, coef: Floats) -> None:
+    """Turn coordinates in the orthonormal basis into coefficients of the columns that it was made from."""
+    for k in range(coef.size - 1, -1, -1):
         coef[k] /= triangle[k, k]
         add_multiple(coef[:k], -coef[k], triangle[k])
+
+
+@kernel
+def regress(basis: Floats, triangle: Floats, residual: Floats, coef: Floats) -> None:
+    """Fit `residual` on as many of a QR factor's columns as `coef` has places, and leave what remains of it."""
+    for k in range(coef.size):
+        coef[k] = dot(basis[k], residual)
+        add_multiple(residual, -coef[k], basis[k])
+    back_substitute(triangle, coef)
+
+
+@kernel
+def solve_by_qr(columns: Floats, residual: Floats, triangle: Floats, coef: Floats) -> bool:
+    """Regress `residual` on the rows of `columns`, overwriting both. False if the rows are dependent."""
+    for k in range(columns.shape[0]):
+        if not orthonormalise(columns, k, triangle[k]):
+            return False
+    regress(columns, triangle, residual, coef)
     return True

@@ -11,7 +11,7 @@ import numpy as np
 from screenbench import Data
 from screenbench.arrays import Array, Floats, Indices
 from screenbench.compiled import kernel
-from screenbench.screening.kernels import add_multiple, dot, load_column, orthonormalise
+from screenbench.screening.kernels import add_multiple, back_substitute, dot, load_column, orthonormalise
 from screenbench.screening.tolerances import EXACT_FIT, IN_SPAN, TIE
 from screenbench_methods.kernels.leaders import clear, filled, insert
 from screenbench_methods.kernels.memory import padded_vectors
@@ -82,8 +82,11 @@ def fits_exactly(state: Greedy) -> bool:
 
 
 @kernel
-def append(state: Greedy, panel: Panel, j: int) -> bool:
-    """Extend the factor and the fit by a column, unless it is in their span."""
+def add(state: Greedy, panel: Panel, j: int) -> bool:
+    """Extend the factor and the fit by a column, unless it is in their span, and set the probes.
+
+    If `rescale`, a scan and `bound_scores` must come before the next.
+    """
     k = state.size[0]
     state.closed[j] = True
     direction = state.basis[k]
@@ -98,19 +101,9 @@ def append(state: Greedy, panel: Panel, j: int) -> bool:
     for a in range(k):
         coef[a] = 0.0
     coef[k] = gain
-    for a in range(k, -1, -1):
-        coef[a] /= state.triangle[a, a]
-        add_multiple(coef[:a], -coef[a], state.triangle[a])
+    back_substitute(state.triangle, coef[: k + 1])
     if k > 0:
         add_multiple(coef[:k], 1.0, state.coefs[k - 1])
-    return True
-
-
-@kernel
-def add(state: Greedy, panel: Panel, j: int) -> bool:
-    """Append a column and set the probes. If `rescale`, a scan and `bound_scores` must come before the next."""
-    if not append(state, panel, j):
-        return False
     set_probes(state, panel)
     return True
 

@@ -8,10 +8,10 @@ import numpy as np
 from screenbench import Data, Path
 from screenbench.arrays import Floats, Indices
 from screenbench.compiled import kernel
-from screenbench.screening.kernels import add_multiple, dot, load_column
+from screenbench.screening.kernels import dot, load_column, regress
 from screenbench.screening.path import nested_members
 from screenbench_methods.kernels.coding import drive
-from screenbench_methods.kernels.greedy import Greedy, add, append, bound_scores, empty_model, find_best, fits_exactly
+from screenbench_methods.kernels.greedy import Greedy, add, bound_scores, empty_model, find_best, fits_exactly
 from screenbench_methods.kernels.panel import Panel, panel_for, scan, scan_with_threads, set_probe
 
 _ANY_GAIN = 1 - 1e-9
@@ -21,6 +21,7 @@ _MOST_FUTILE = 10  # after this many, the search only adds, so that it cannot go
 
 
 class Search(NamedTuple):
+    y: Floats
     penalty: float  # EBIC's, for one column
     clear_gain: float  # the fall in RSS that BIC asks of one column
     rss: Floats  # by size, of the best model so far; infinite until there is one
@@ -40,6 +41,7 @@ def swap_path(data: Data, candidates: int) -> Path:
     state = empty_model(data, panel, size)
     candidates = min(candidates, data.d)
     search = Search(
+        y=state.residual.copy(),
         penalty=(math.log(n) + 2 * math.log(data.original_d)) / n,
         clear_gain=n ** (-1 / n),
         rss=np.array([state.rss[0]] + [np.inf] * size),
@@ -124,21 +126,36 @@ def _best_swap(search: Search, state: Greedy, panel: Panel, count: int) -> tuple
 
 
 @kernel
-def _remove(state: Greedy, panel: Panel, position: int) -> None:
-    """Take out the columns from `position` on, and put back all but the first. The floors stay valid."""
-    size = state.size[0]
+def _rotate(first: Floats, second: Floats, cosine: float, sine: float) -> None:
+    for i in range(first.size):
+        first[i], second[i] = cosine * first[i] + sine * second[i], cosine * second[i] - sine * first[i]
+
+
+@kernel
+def _remove(state: Greedy, panel: Panel, y: Floats, position: int) -> None:
+    """Take a column out of the factor by Givens rotations, and fit y again. The floors stay valid."""
+    size, triangle = state.size[0] - 1, state.triangle
     for k in range(position, size):
-        add_multiple(state.residual, state.coefs[k, k] * state.triangle[k, k], state.basis[k])
+        state.order[k] = state.order[k + 1]
+        for a in range(k + 2):
+            triangle[k, a] = triangle[k + 1, a]
+    for k in range(position, size):
+        length = np.sqrt(triangle[k, k] ** 2 + triangle[k, k + 1] ** 2)
+        cosine, sine = triangle[k, k] / length, triangle[k, k + 1] / length
+        _rotate(triangle[k:size, k], triangle[k:size, k + 1], cosine, sine)
+        _rotate(state.basis[k], state.basis[k + 1], cosine, sine)
+    for i in range(y.size):
+        state.residual[i] = y[i]
+    regress(state.basis, triangle, state.residual, state.coefs[size - 1, :size])
+    state.size[0], state.rss[size] = size, dot(state.residual, state.residual)
+    set_probe(panel, 0, state.residual)
+
     for j in range(state.closed.size):
         stale = state.left_after[j] > position
         state.left[j], state.left_after[j] = (1.0, 0) if stale else (state.left[j], state.left_after[j])
         state.closed[j] = False
-    for k in range(position):
+    for k in range(size):
         state.closed[state.order[k]] = True
-    state.size[0] = position
-    for k in range(position + 1, size):
-        append(state, panel, state.order[k])
-    set_probe(panel, 0, state.residual)
 
 
 @kernel
@@ -158,7 +175,7 @@ def _advance(both: tuple[Search, Greedy], panel: Panel, pause: bool) -> bool:
             if leaving < 0 and state.size[0] == state.order.size:
                 return False
         if leaving >= 0:
-            _remove(state, panel, leaving)
+            _remove(state, panel, search.y, leaving)
             search.counters[_INVERTED] = leaving
         if entering >= 0:
             add(state, panel, entering)
