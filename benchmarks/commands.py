@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from benchmarks.paths import objectives
 from benchmarks.timing import interleaved, timed
 from screenbench import screen
 from screenbench.tables.dataset import read_dataset
@@ -144,6 +145,7 @@ def scaling(folder: pathlib.Path, data: list[pathlib.Path]) -> Iterator[str]:
 
 
 SUITES: dict[str, Callable[[pathlib.Path, list[pathlib.Path]], Iterator[str]]] = {
+    "objectives": objectives,
     "paper": paper,
     "commands": small_commands,
     "harness": harness,

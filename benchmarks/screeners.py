@@ -12,10 +12,10 @@ from scipy import sparse
 
 from benchmarks import rivals
 from benchmarks.cases import Case
+from benchmarks.paths import mean_objective, our_path
 from benchmarks.timing import OutOfTime, interleaved, time_limit, timed
-from screenbench import Data, Path, Selection, screen
+from screenbench import Selection, screen
 from screenbench.arrays import Floats
-from screenbench_methods import penalised
 
 _SLOW = 2.0  # seconds; a slower peer is timed once, after a warm-up on small data
 _TOY = np.random.default_rng(0).standard_normal((20, 50)), np.arange(20.0)
@@ -77,22 +77,6 @@ def best_subset(case: Case) -> Race:
     return Race("swap", case, "abess", *_medians(ours, theirs, seconds), agreement)
 
 
-def _our_path(case: Case, method: str, rule: dict[str, Any]) -> tuple[Callable[[], Selection], Floats, Any]:
-    """The call to time, the λ values that it solves, and its coefficients at each."""
-    seen = []
-
-    def spy(data: Data) -> Path:
-        seen.append(getattr(penalised, method)(data, lambda_ratio=0.01))
-        return seen[-1]
-
-    screen(case.X, case.y, spy, **rule)
-    coefs = sparse.csr_array(seen[0].coefs)
-    coefs = sparse.csr_array(
-        (coefs.data, seen[0].columns[coefs.indices], coefs.indptr), (coefs.shape[0], case.X.shape[1])
-    )
-    return partial(screen, case.X, case.y, method, lambda_ratio=0.01, **rule), seen[0].grid, coefs
-
-
 def _overlap(ours: Any, theirs: Any) -> float:
     """The share of (λ, column) pairs selected by either that both select. The first λ is a tie, and is left out."""
     rows = max(ours.shape[0], theirs.shape[0])
@@ -128,7 +112,7 @@ def _glmnet(case: Case, grid: Floats, folds: Any, one_step: bool, tolerance: flo
 
 def convex_path(work: str, method: str, rule: dict[str, Any], case: Case, *, exact: bool = False) -> Race:
     """Each peer gets the loosest tolerance at which its supports overlap ours by 98%, or, if `exact`, entirely."""
-    ours, grid, coefs = _our_path(case, method, rule)
+    ours, grid, coefs = our_path(case, method, rule)
     folds = None
     if rule.get("criterion") == "cv":
         folds = np.argsort(np.random.default_rng(0).permutation(len(case.y)))
@@ -180,7 +164,7 @@ def _fastest(peers: dict[str, Any], coefs: Any, needed: float) -> _Entrant:
 
 
 def concave_path(method: str, case: Case) -> Race:
-    ours, grid, coefs = _our_path(case, method, {"max_size": len(case.y)})
+    ours, grid, coefs = our_path(case, method, {"max_size": len(case.y)})
     solver = rivals.skglm(method)
     solver(*rivals.standardised(*_TOY), grid[:5], 1e-3)
     theirs = partial(_python_peer, solver, case, grid, None, 1e-4)  # skglm's default tolerance
@@ -188,22 +172,10 @@ def concave_path(method: str, case: Case) -> Race:
         theirs()
     seconds, their_coefs = theirs()
     X, y = rivals.standardised(case.X, case.y, "K")
-    objectives = [_mean_objective(method, X, y, grid, sparse.csr_array(path)) for path in (coefs, their_coefs)]
+    objectives = [mean_objective(method, X, y, grid, sparse.csr_array(path)) for path in (coefs, their_coefs)]
     del X
     agreement = f"{len(grid)} λ; mean objective {objectives[0] / objectives[1]:.4f} of theirs"
     return Race(method, case, "skglm", *_medians(ours, theirs, seconds), agreement)
-
-
-def _mean_objective(method: str, X: Floats, y: Floats, grid: Floats, coefs: Any) -> float:
-    used = np.unique(coefs.indices)
-    beta, lam = coefs[:, used].toarray(), grid[:, None]
-    if method == "mcp":
-        t = np.minimum(np.abs(beta), 3 * lam)
-        penalty = lam * t - t**2 / 6
-    else:
-        t = np.minimum(np.abs(beta), 3.7 * lam)
-        penalty = lam * t - np.maximum(t - lam, 0) ** 2 / (2 * 2.7)
-    return float((np.square(y - beta @ X[:, used].T).mean(axis=1) / 2 + penalty.sum(axis=1)).mean())
 
 
 _FULL = {"max_size": 10**6}

@@ -116,7 +116,7 @@ def bound_scores(state: Greedy, panel: Panel) -> None:
     ceiling, products, floor = state.ceiling, panel.products[0], state.left_floor
     for j in range(ceiling.size):
         bound = abs(np.float32(products[j])) * unit + error
-        ceiling[j] = bound * bound
+        ceiling[j] = np.float32(0.0) if state.closed[j] else bound * bound
     if state.rescale:
         unit, error, products = np.float32(scales[1, 0]), np.float32(scales[1, 1]), panel.products[1]
         for j in range(ceiling.size):
@@ -124,8 +124,6 @@ def bound_scores(state: Greedy, panel: Panel) -> None:
             floor[j] -= overlap * overlap + np.float32(1e-7)  # the last term covers float32's own rounding
             ceiling[j] /= max(floor[j], np.float32(IN_SPAN))
         scales[1, 0] = scales[1, 1] = 0.0
-    for k in range(state.size[0]):
-        ceiling[state.order[k]] = 0.0
 
 
 @kernel
