@@ -1,5 +1,6 @@
 """Penalties, each given by its derivative p′_λ(t), and the grid of λ that they are followed along."""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from annotated_types import Ge, Gt, Le, Lt
 
 from screenbench import Data
 from screenbench.arrays import Floats
+from screenbench.screening.tolerances import TIE
 
 GridSize = Annotated[int, Ge(2), Le(10_000)]
 GridRatio = Annotated[float, Gt(0), Lt(1)]
@@ -44,6 +46,17 @@ class Penalty:
         if self.initial is not None:
             needed = np.maximum(needed, (needed + self.slope * self.initial) / (1 + self.slope * self.flat))
         return float(needed.max())
+
+    def crowded_lambda(self, data: Data) -> float:
+        """Below this λ, the columns of weight zero, which are all in the model, alone exceed `max_size`."""
+        if self.initial is None:
+            return 0.0
+        estimates = np.sort(self.initial)
+        # Equal columns count once, and their estimates are closer than this.
+        apart = estimates[1:][np.diff(estimates) > 2 * math.sqrt(TIE * (data.y @ data.y) / data.n)]
+        if len(apart) <= data.max_size:
+            return 0.0
+        return float(apart[-data.max_size - 1]) / (self.flat + 1 / self.slope)
 
 
 def power(estimates: Floats, exponent: float) -> Floats:

@@ -65,6 +65,17 @@ def test_columns_with_zero_weight_are_in_the_model():
     assert coefs[-1][free].all()
 
 
+@pytest.mark.parametrize("penalty", ["scad", "mcp"])
+@pytest.mark.parametrize("seed", range(15))
+def test_a_capped_one_step_path_ends_just_before_its_first_model_that_is_too_large(penalty, seed):
+    X, y = random_problem(seed, n=80, d=30)
+    X = np.column_stack([X, 1 - 2 * X])  # copies are not in the model, and must not count towards its size
+    whole = raw_path(X, y, one_step, 78, penalty=penalty, lambda_ratio=1e-4)[1]
+    for cap in (1, 4, 12):
+        capped = raw_path(X, y, one_step, cap, penalty=penalty, lambda_ratio=1e-4)[1]
+        assert len(capped) == np.argmax(np.count_nonzero(whole, axis=1) > cap)
+
+
 @pytest.mark.parametrize("function", [lasso, scad, mcp])
 @pytest.mark.parametrize("seed", range(15))
 def test_iterated_fits_are_stationary(function, seed):

@@ -53,6 +53,7 @@ class Walk(NamedTuple):
     required: int  # later grid values are used only while the model is smaller than `small`
     small: int
     max_size: int
+    crowded: float  # below this λ, the model is known to be too large
     slope: float  # of the penalty, as applied to `initial`
     flat: float
     initial: Floats  # empty, or per column
@@ -98,6 +99,7 @@ def _new_walk(data: Data, penalty: Penalty, grid: Floats, required: int) -> Walk
         required=required,
         small=default_max_size(data),
         max_size=data.max_size,
+        crowded=penalty.crowded_lambda(data),
         slope=penalty.slope,
         flat=penalty.flat,
         initial=none if penalty.initial is None else penalty.initial,
@@ -151,7 +153,9 @@ def _record(walk: Walk, active: ActiveSet) -> int:
     counters[_POSITION], counters[_ENTRIES] = position + 1, 0
     exact = active.ridge == 0.0 and rss <= EXACT_FIT * dot(active.y, active.y)
     last = position + 1 == walk.grid.size or (position + 1 >= walk.required and size >= walk.small)
-    return _FINISHED if exact or last else _RUNNING
+    if exact or last:
+        return _FINISHED
+    return _CAPPED if walk.grid[position + 1] < walk.crowded else _RUNNING
 
 
 @kernel
