@@ -135,11 +135,12 @@ def _score(state: Greedy, panel: Panel, j: int) -> float:
     score = dot(state.work, state.residual) ** 2 / state.rss[state.size[0]]
     if not state.rescale:
         return score
+    left = state.left[j]
     for k in range(state.left_after[j], state.size[0]):
-        state.left[j] -= dot(state.basis[k], state.work) ** 2
-    state.left_after[j], state.left_floor[j] = state.size[0], state.left[j]
-    state.closed[j] = state.left[j] <= IN_SPAN
-    return -1.0 if state.closed[j] else score / state.left[j]
+        left -= dot(state.basis[k], state.work) ** 2
+    state.left[j], state.left_floor[j], state.left_after[j] = left, left, state.size[0]
+    state.closed[j] = left <= IN_SPAN
+    return -1.0 if left <= IN_SPAN else score / left
 
 
 @kernel
