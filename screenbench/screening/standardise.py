@@ -59,7 +59,7 @@ def standardise(
     """Return the frame of the columns that remain, the prepared y, and each column's xᵀy / n."""
     import screenbench.screening.kernels as kernels
 
-    n, y = len(rows), np.array(response)
+    n, y = len(rows), np.array(response, dtype=np.float64)
     total = kernels.centre(y)
     frame, marginal = _centre_and_scale(table, rows, columns, y)
     if not keep.size:
