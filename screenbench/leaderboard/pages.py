@@ -26,7 +26,8 @@ from screenbench.report.wording import count
 _SIGNATURE = "Built by screenbench from the entries beside this page."
 _KEY = (
     "Ranked by the correctly fitted rate; = is a tie. Brackets hold 95% Wilson intervals. Bold marks the best and all "
-    "that paired, Holm-adjusted tests cannot separate from it at the 5% level. Time is the median for one fit."
+    "that paired, Holm-adjusted tests cannot separate from it at the 5% level. Time is the median for one fit "
+    "and, over several designs, the median of their medians."
 )
 _HISTORY = 100  # entries
 
@@ -117,4 +118,4 @@ def _entries_table(entries: Sequence[BoardEntry], comparisons: Sequence[Comparis
         )
         cells = [Entry(str(place), place), Entry(entry.title), Entry(" and ".join(entry.hardware))]
         rows.append([*cells, Entry(str(worse), worse, alert=worse > 0), Entry(str(better), better)])
-    return Table(["Entry", "Recorded", "Hardware", "Regressions", "Improvements"], rows[::-1])
+    return Table(["Entry", "Run started", "Hardware", "Regressions", "Improvements"], rows[::-1])

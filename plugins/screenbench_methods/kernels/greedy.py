@@ -167,11 +167,12 @@ def _next_reaching(ceiling: Array, start: int, floor: float) -> int:
 
 
 @kernel
-def find_best(state: Greedy, panel: Panel, columns: Indices, scores: Floats) -> int:
+def find_best(state: Greedy, panel: Panel, columns: Indices, scores: Floats, needed: float) -> int:
     """Fill the lists with the best open columns, best first, and return how many there are.
 
     The columns with the highest ceilings are scored first. No column whose ceiling is below all their
     scores can be among the best, and the few that remain are scored in order, so that ties go to the first.
+    Past the very best, a column that scores less than `needed` may be left out.
     """
     ceiling, last = state.ceiling, scores.size - 1
     floor = 0.0 if last else _highest(ceiling)
@@ -185,7 +186,9 @@ def find_best(state: Greedy, panel: Panel, columns: Indices, scores: Floats) -> 
             j = _next_reaching(ceiling, j + 1, max(floor, scores[last]))
         floor = 0.0
         if not exact and scores[last] >= 0.0:
-            floor = np.inf
+            lowest, highest = np.inf, 0.0
             for k in range(scores.size):
-                floor = min(floor, _score(state, panel, columns[k]))
+                score = _score(state, panel, columns[k])
+                lowest, highest = min(lowest, score), max(highest, score)
+            floor = max(lowest, min(highest, needed))
     return filled(scores)

@@ -40,7 +40,7 @@ class Projection:
         if not self._scanned:
             self._scan()
         columns = np.empty(count, np.intp)
-        return columns[: find_best(self._state, self._panel, columns, np.empty(count))]
+        return columns[: find_best(self._state, self._panel, columns, np.empty(count), 0.0)]
 
     def _scan(self) -> None:
         scan_with_threads(self._panel)

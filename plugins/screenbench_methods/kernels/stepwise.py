@@ -48,7 +48,7 @@ def _step(state: Greedy, panel: Panel) -> bool:
     k = state.size[0]
     best, score = state.order[k : k + 1], state.rss[k + 1 : k + 2]  # places that `add` is about to fill
     while state.size[0] == k:
-        if find_best(state, panel, best, score) == 0:
+        if find_best(state, panel, best, score, 0.0) == 0:
             return False
         add(state, panel, best[0])
     return k + 1 < state.order.size and not fits_exactly(state)

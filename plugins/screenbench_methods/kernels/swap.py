@@ -168,7 +168,10 @@ def _advance(both: tuple[Search, Greedy], panel: Panel, pause: bool) -> bool:
         _find_directions(search, state)
         leaving, entering = _best_drop(search, state), -1
         if leaving < 0:
-            count = 0 if fits_exactly(state) else find_best(state, panel, search.candidates, search.scores)
+            if fits_exactly(state):
+                return False
+            needed = 1 - _to_beat(search, state.size[0]) / state.rss[state.size[0]]  # for a swap to have a chance
+            count = find_best(state, panel, search.candidates, search.scores, needed)
             if count == 0:
                 return False
             leaving, entering = _best_swap(search, state, panel, count)
