@@ -15,15 +15,15 @@ designs:
     predictors: {kind: equicorrelated, rho: 0.5}
     coefficients: *coefficients
 
-screeners:
-  - {method: one_step, penalty: lasso, label: lasso EBIC}
-  - {method: one_step, penalty: scad, label: SCAD EBIC}
-  - {method: one_step, penalty: mcp, label: MCP EBIC}
-  - {method: one_step, penalty: bridge, label: bridge EBIC}
-  - {method: one_step, penalty: lasso, criterion: bic, label: lasso BIC}
-  - {method: one_step, penalty: scad, criterion: bic, label: SCAD BIC}
-  - {method: one_step, penalty: mcp, criterion: bic, label: MCP BIC}
-  - {method: one_step, penalty: bridge, criterion: bic, label: bridge BIC}
+screeners:  # the errors are those of the estimators themselves, as they are by default under cv
+  - {method: one_step, penalty: lasso, refit: false, label: lasso EBIC}
+  - {method: one_step, penalty: scad, refit: false, label: SCAD EBIC}
+  - {method: one_step, penalty: mcp, refit: false, label: MCP EBIC}
+  - {method: one_step, penalty: bridge, refit: false, label: bridge EBIC}
+  - {method: one_step, penalty: lasso, criterion: bic, refit: false, label: lasso BIC}
+  - {method: one_step, penalty: scad, criterion: bic, refit: false, label: SCAD BIC}
+  - {method: one_step, penalty: mcp, criterion: bic, refit: false, label: MCP BIC}
+  - {method: one_step, penalty: bridge, criterion: bic, refit: false, label: bridge BIC}
   - {method: one_step, penalty: lasso, criterion: cv, label: lasso CV}
   - {method: one_step, penalty: scad, criterion: cv, label: SCAD CV}
   - {method: one_step, penalty: mcp, criterion: cv, label: MCP CV}

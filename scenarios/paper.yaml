@@ -46,6 +46,7 @@ screeners:
   - {method: sis, then: scad, label: SIS-SCAD}
   - {method: isis, label: ISIS}
   - {method: isis, then: scad, label: ISIS-SCAD}
-  - {method: one_step, penalty: lasso, label: one-step Lasso}
-  - {method: one_step, penalty: scad, label: one-step SCAD}
-  - {method: one_step, penalty: mcp, label: one-step MCP}
+  # These are compared as estimators, so their coefficients are their own.
+  - {method: one_step, penalty: lasso, refit: false, label: one-step Lasso}
+  - {method: one_step, penalty: scad, refit: false, label: one-step SCAD}
+  - {method: one_step, penalty: mcp, refit: false, label: one-step MCP}

@@ -36,10 +36,13 @@ class Candidates:
     def coefs(self) -> Floats:
         if self.own_coefs is not None:
             return self.own_coefs
-        return np.array([self.coef(position) for position in range(len(self.members))])
+        distinct = {row.tobytes(): row for row in self.members}
+        refits = {key: _refit(self.data, self.columns, row) for key, row in distinct.items()}
+        return np.array([refits[row.tobytes()] for row in self.members])
 
 
-def candidates_of(path: Path, data: Data) -> Candidates:
+def candidates_of(path: Path, data: Data, *, refit: bool) -> Candidates:
+    """With `refit`, least squares on each candidate takes the place of the method's own estimates."""
     columns = checked_indices(path.columns, data.d, "returned a Path whose columns hold")
     _check_shapes(path, len(columns))
     count, total = len(path.members) + 1, float(data.y @ data.y)
@@ -56,7 +59,8 @@ def candidates_of(path: Path, data: Data) -> Candidates:
     if exact.size:
         count, capped = int(exact[0]) + 1, False
 
-    coefs = None if path.coefs is None else _after_empty(path.coefs[: count - 1])
+    own = None if refit and not path.least_squares else path.coefs
+    coefs = None if own is None else _after_empty(own[: count - 1])
     if count < len(members):
         entered = members[:count].any(axis=0)
         columns, members, sizes, rss = columns[entered], members[:count, entered], sizes[:count], rss[:count]

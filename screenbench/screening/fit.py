@@ -47,14 +47,15 @@ def _first_stage(method: Method, data: Data) -> Selection:
     data = data.capped(method.rule.size_cap(data))
     output = _call(method, data)
     if isinstance(output, Path):
-        return choose(method.rule, candidates_of(output, data), partial(_trace, method))
+        return choose(method.rule, candidates_of(output, data, refit=method.rule.refits), partial(_trace, method))
     if method.screener.is_path:
         raise InvalidOutput(f"is annotated `-> Path` but returned a {type(output).__name__}")
     return checked_selection(output, data.d)
 
 
 def _trace(method: Method, data: Data) -> Candidates:
-    return candidates_of(Path.nested(NO_INDICES) if _nothing_to_find(data) else _call(method, data), data)
+    path = Path.nested(NO_INDICES) if _nothing_to_find(data) else _call(method, data)
+    return candidates_of(path, data, refit=method.rule.refits)
 
 
 def _nothing_to_find(data: Data) -> bool:

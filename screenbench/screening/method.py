@@ -38,7 +38,7 @@ class Screener(Component):
 
     @cached_property
     def settable(self) -> dict[str, Parameter]:
-        return {**self.parameters, **RULE_PARAMETERS} if self.is_path else self.parameters
+        return {**RULE_PARAMETERS, **self.parameters} if self.is_path else self.parameters
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,6 +25,7 @@ class Path:
     rss: Floats | None = None  # of each candidate's least-squares refit, if the method knows them already
     grid: Floats | None = None  # the tuning values, which cross-validation hands back as `data.grid`
     capped: bool = False  # the method stopped at `data.max_size`
+    least_squares: bool = False  # `coefs` are the refits already
 
     @classmethod
     def nested(cls, order: ArrayLike) -> "Path":

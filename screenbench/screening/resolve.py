@@ -29,8 +29,12 @@ def resolve_method(spec: Any, registry: Registry, *, nested: bool = False) -> Me
     if not screener.is_path and (misplaced := given.keys() & RULE_PARAMETERS.keys() - screener.parameters.keys()):
         raise _not_a_path(screener, min(misplaced), then is not None)
 
+    given = with_known_keys(given, screener.settable)
     params = registry.with_files(screener, check_values(screener.settable, given, f"{screener.name} parameter"))
-    rule = {name: params.pop(name) for name in RULE_PARAMETERS if screener.is_path and name in params}
+    # A name that both the screener and the rule declare goes to both.
+    for_rule = {name: value for name, value in given.items() if screener.is_path and name in RULE_PARAMETERS}
+    rule = check_values(RULE_PARAMETERS, for_rule)
+    params = {name: value for name, value in params.items() if name in screener.parameters}
     for name, parameter in screener.parameters.items():
         if IS_SPEC in parameter.parts and (inner := params.get(name, parameter.default)) is not None:
             with within(name):

@@ -26,6 +26,12 @@ class Rule:
     max_size: Annotated[int, Ge(1)] | None = None
     ebic_gamma: Annotated[float, Ge(0)] = 1.0
     folds: Annotated[int, Ge(2)] = 5
+    refit: bool | None = None
+
+    @property
+    def refits(self) -> bool:
+        """Whether the answer is a least-squares refit. By default it is the fit that the criterion scores."""
+        return self.criterion not in ("cv", "none") if self.refit is None else self.refit
 
     def size_cap(self, data: Data) -> int:
         if self.max_size is not None:

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Lasso
 
-from helpers import TRUE, random_problem, raw_path, rss, shared_file, standard_problem, standardised
-from screenbench import screen
+from helpers import TRUE, random_problem, raw_path, real_data, rss, shared_file, standard_problem, standardised
+from screenbench import Path, screen
 from screenbench.screening.screen import SizeCapWarning
 from screenbench_methods.penalised import lasso
 
@@ -50,7 +50,58 @@ def test_a_penalised_estimate_is_the_least_shrunk_with_its_support():
     _, coefs = raw_path(X, y, lasso, 15)
     matching = [coef for coef in coefs if np.flatnonzero(coef).tolist() == TRUE]
     assert len(matching) > 5
-    np.testing.assert_allclose(screen(X, y, "lasso").coef, matching[-1] / X.std(axis=0))
+    np.testing.assert_allclose(screen(X, y, "lasso", refit=False).coef, matching[-1] / X.std(axis=0))
+
+
+@pytest.mark.parametrize("method", ["lasso", "scad", "mcp", "one_step", "adaptive_lasso", "elastic_net"])
+@pytest.mark.parametrize(
+    ("rule", "refitted"),
+    [
+        ({}, True),
+        ({"criterion": "bic"}, True),
+        ({"criterion": "aic"}, True),
+        ({"criterion": "cv"}, False),
+        ({"criterion": "none"}, False),
+        ({"criterion": "none", "refit": True}, True),
+        ({"criterion": "aic", "refit": False}, False),
+    ],
+)
+def test_coef_is_the_fit_that_the_rule_scored(method, rule, refitted):
+    X, y = standard_problem(noise=3)
+    selection = screen(X, y, method, **rule)
+    left = np.square(X @ selection.coef + selection.intercept - y).sum()
+    assert selection.support.size
+    assert (left == pytest.approx(rss(X, y, selection.support))) == refitted
+
+
+def test_refitting_under_cross_validation_is_the_relaxed_lasso():
+    X, y = standard_problem(d=40, noise=2)
+    selection = screen(X, y, "lasso", criterion="cv", refit=True, n_lambdas=12, lambda_ratio=0.05)
+    errors = np.zeros(11)
+    for train, test in folds(60):
+        Z = (X - X[train].mean(axis=0)) / X[train].std(axis=0)
+        for k, lam in enumerate(selection.path.grid[-11:]):
+            active = Lasso(lam, tol=1e-13, max_iter=100_000).fit(Z[train], y[train]).coef_ != 0
+            design = np.column_stack([np.ones(60), Z[:, active]])
+            errors[k] += np.square(design[test] @ np.linalg.lstsq(design[train], y[train])[0] - y[test]).sum() / 60
+    np.testing.assert_allclose(selection.path.scores[-11:], errors)
+    assert np.square(X @ selection.coef + selection.intercept - y).sum() == pytest.approx(rss(X, y, selection.support))
+
+
+def test_a_screeners_own_parameter_keeps_its_value_if_the_rule_shares_its_name():
+    def mine(data, *, refit: bool = True) -> Path:
+        return Path.nested([10] if refit else [20])
+
+    assert screen(*standard_problem(), mine, refit=False).support.tolist() == [20]
+
+
+def test_the_default_lasso_predicts_riboflavin():
+    X, y = (part.to_numpy() for part in real_data("riboflavin"))
+    errors = np.empty(len(y))
+    for test in np.array_split(np.random.default_rng(0).permutation(len(y)), 10):
+        fit = screen(np.delete(X, test, axis=0), np.delete(y, test), "lasso")
+        errors[test] = X[test] @ fit.coef + fit.intercept - y[test]
+    assert 1 - np.square(errors).mean() / y.var() >= 0.3
 
 
 def test_a_model_at_the_cap_is_flagged():

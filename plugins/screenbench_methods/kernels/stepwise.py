@@ -38,7 +38,8 @@ def stepwise_path(data: Data, *, rescale: bool) -> Path:
         _walk_with_guesses(state, panel, probes)
     k = int(state.size[0])
     coefs = state.coefs[:k, :k] / math.sqrt(data.n)
-    return Path(state.order[:k], nested_members(k), coefs, state.rss[1 : k + 1], capped=k == data.max_size)
+    rss = state.rss[1 : k + 1]
+    return Path(state.order[:k], nested_members(k), coefs, rss, capped=k == data.max_size, least_squares=True)
 
 
 @kernel

@@ -66,7 +66,7 @@ def swap_path(data: Data, candidates: int) -> Path:
     members, coefs = np.zeros((count, len(ranking)), dtype=bool), np.zeros((count, len(ranking)))
     members[rows, rank_of[entries]] = True
     coefs[rows, rank_of[entries]] = search.coefs[rows, places] / math.sqrt(data.n)
-    return Path(ranking, members, coefs, search.rss[1 : count + 1], capped=count == size)
+    return Path(ranking, members, coefs, search.rss[1 : count + 1], capped=count == size, least_squares=True)
 
 
 @kernel
