@@ -60,7 +60,7 @@ class ScoredPath:
     chosen: int
     columns: Indices
     members: Mask
-    grid: Floats | None  # the tuning values of the candidates after the first
+    grid: Floats | None  # each candidate's tuning value; for the first, which is empty, infinity
 
     @property
     def sizes(self) -> Indices:

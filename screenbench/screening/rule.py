@@ -65,7 +65,8 @@ def choose(rule: Rule, path: Candidates, trace: Callable[[Data], Candidates]) ->
     coef[support] = path.coef(chosen)[members]
     support.sort()
     at_cap = path.capped and rule.criterion != "none" and members.tobytes() == path.members[-1].tobytes()
-    scored = ScoredPath(rule.criterion, scores, chosen, path.columns, path.members, path.grid)
+    grid = None if path.grid is None else np.concatenate(([np.inf], path.grid))
+    scored = ScoredPath(rule.criterion, scores, chosen, path.columns, path.members, grid)
     return Selection(support, path.columns, coef, path=scored, at_cap=at_cap)
 
 

@@ -104,6 +104,17 @@ def test_the_default_lasso_predicts_riboflavin():
     assert 1 - np.square(errors).mean() / y.var() >= 0.3
 
 
+@pytest.mark.parametrize("criterion", ["ebic", "cv", "none"])
+def test_the_grid_gives_the_chosen_lambda(criterion):
+    X, y = standard_problem(noise=2)
+    selection = screen(X, y, "lasso", criterion=criterion, refit=False)
+    path = selection.path
+    assert len(path.grid) == len(path.scores) == len(path.supports)
+    # At a lasso solution, the largest correlation with the residual is λ.
+    residual = y - X @ selection.coef - selection.intercept
+    assert np.abs(standardised(X, y)[0].T @ residual).max() / 60 == pytest.approx(path.grid[path.chosen])
+
+
 def test_a_model_at_the_cap_is_flagged():
     X, y = standard_problem()
     with pytest.warns(SizeCapWarning):
@@ -118,11 +129,11 @@ def test_cross_validation_of_the_lasso_matches_scikit_learn_fold_by_fold():
     errors = np.zeros(12)
     for train, test in folds(60, seed=7):
         Z = (X - X[train].mean(axis=0)) / X[train].std(axis=0)
-        for k, lam in enumerate(selection.path.grid):
+        for k, lam in enumerate(selection.path.grid[1:]):
             model = Lasso(lam, tol=1e-13, max_iter=100_000).fit(Z[train], y[train])
             errors[k] += np.square(model.predict(Z[test]) - y[test]).sum() / 60
     np.testing.assert_allclose(selection.path.scores[1:], errors, rtol=1e-7)
-    best = Lasso(selection.path.grid[errors.argmin()], tol=1e-13).fit(*standardised(X, y))
+    best = Lasso(selection.path.grid[selection.path.chosen], tol=1e-13).fit(*standardised(X, y))
     np.testing.assert_allclose(selection.coef * X.std(axis=0), best.coef_, atol=1e-7)
 
 
@@ -140,7 +151,7 @@ def test_cross_validation_of_omp_matches_refits_step_by_step(keep):
 def test_the_first_stage_is_redone_in_each_fold():
     X, y = standard_problem(noise=3)
     selection = screen(X, y, "sis", size=8, then={"method": "scad", "criterion": "cv"})
-    grid = selection.path.grid
+    grid = selection.path.grid[1:]
     errors = np.zeros(len(grid))
     for train, test in folds(60):
         Z, centred = (X - X[train].mean(axis=0)) / X[train].std(axis=0), y[train] - y[train].mean()
