@@ -12,7 +12,7 @@ def sis(data: Data, *, size: Size | None = None) -> Selection:
 
 
 def conditional_sis(data: Data, *, on: list[int | str] | None = None, size: Size | None = None) -> Selection:
-    """SIS given some columns, by default the one most correlated with the response. They are selected too."""
+    """SIS given some columns, by default the one most correlated with the response. They count towards `size`."""
     given = rank(np.abs(data.marginal))[:1] if on is None else data.locate(on)
-    rest = data.run({"method": "sis", "size": screen_size(data, size)}, keep=given)
-    return Selection(np.concatenate([given, rest.support]), np.concatenate([given, rest.ranking]))
+    ranking = np.concatenate([given, data.run("sis", keep=given).ranking])
+    return Selection(ranking[: max(screen_size(data, size), len(given))], ranking)

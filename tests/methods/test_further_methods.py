@@ -6,6 +6,7 @@ from sklearn.linear_model import enet_path, lars_path, lasso_path
 
 from helpers import TRUE, random_problem, raw_path, rss, standard_problem, standardised
 from screenbench import screen
+from screenbench_methods import screenbench_screeners
 from screenbench_methods.penalised import adaptive_lasso, elastic_net, mcp, scad
 
 pytestmark = pytest.mark.filterwarnings("ignore::screenbench.screening.screen.SizeCapWarning")
@@ -65,6 +66,18 @@ def test_conditional_sis_is_sis_with_keep_in_the_callers_numbering():
         screen(X, y, "conditional_sis", on=[5, 10]).ranking.tolist()
         == screen(X, y, "sis", keep=[5, 10]).ranking.tolist()
     )
+
+
+@pytest.mark.parametrize("name", [screener.name for screener in screenbench_screeners() if screener.fixed_size])
+@pytest.mark.parametrize(("size", "expected"), [(1, 1), (7, 7), (None, 14)])
+def test_a_screen_keeps_size_columns(name, size, expected):
+    assert len(screen(*standard_problem(), name, size=size).support) == expected
+
+
+def test_conditional_sis_counts_its_given_columns_and_drops_none():
+    X, y = standard_problem()
+    assert screen(X, y, "conditional_sis", on=[5, 10], size=4).support.tolist() == [5, *TRUE]
+    assert screen(X, y, "conditional_sis", on=[5, 10], size=1).support.tolist() == [5, 10]
 
 
 @pytest.mark.parametrize("seed", range(15))
