@@ -1,5 +1,6 @@
 """Screeners that add one column at a time."""
 
+import math
 from typing import Annotated
 
 import numpy as np
@@ -22,14 +23,18 @@ def forward(data: Data) -> Path:
     return stepwise_path(data, rescale=True)
 
 
-def sequential_lasso(data: Data, *, ebic_gamma: Annotated[float, Ge(0)] = 1.0) -> Selection:
-    """A lasso at each step that leaves the earlier picks unpenalised, stopped when EBIC first rises.
+def sequential_lasso(data: Data, *, ebic_gamma: Annotated[float, Ge(0)] | None = None) -> Selection:
+    """A lasso at each step that leaves the earlier picks unpenalised, stopped when Luo and Chen's EBIC first rises.
 
     The column that such a lasso lets in first is the one most correlated with the residual, so the order is OMP's.
+    Their penalty is |M| log n + 2γ log C(d, |M|), by default with γ = 1 − log n / (2.1 log d).
     """
-    greedy = data.run({"method": "omp", "ebic_gamma": ebic_gamma})
+    n, d = data.free_rows, data.original_d
+    gamma = max(1 - math.log(n) / (2.1 * math.log(max(d, 2))), 0) if ebic_gamma is None else ebic_gamma
+    greedy = data.run({"method": "omp", "criterion": "bic"})
     assert greedy.path is not None
-    scores = np.append(greedy.path.scores, np.inf)
+    log_models = np.array([math.log(math.comb(d, size)) for size in greedy.path.sizes.tolist()])
+    scores = np.append(greedy.path.scores + 2 * gamma * log_models / n, np.inf)
     stop = 1 + int(np.argmax(scores[2:] > scores[1:-1]))
-    support = greedy.path.supports[stop if scores[stop] < scores[0] else 0]
-    return Selection(support, greedy.ranking, at_cap=greedy.at_cap and stop == greedy.path.chosen)
+    stop = stop if scores[stop] < scores[0] else 0
+    return Selection(greedy.path.supports[stop], greedy.ranking, at_cap=greedy.at_cap and stop == greedy.path.chosen)

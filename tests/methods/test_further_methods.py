@@ -2,6 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
+from scipy import special
 from sklearn.linear_model import enet_path, lars_path, lasso_path
 
 from helpers import TRUE, random_problem, raw_path, rss, standard_problem, standardised
@@ -40,13 +41,24 @@ def test_adaptive_lasso_as_a_second_stage_can_start_from_least_squares():
 def test_sequential_lasso_matches_partly_penalised_lassos(seed):
     X, y = random_problem(seed, n=50, d=60)
     Z, centred = standardised(X, y)
-    chosen, scores = [], []
+    chosen, scores, gamma = [], [], 1 - np.log(50) / (2.1 * np.log(60))
     while len(scores) < 2 or scores[-1] < scores[-2]:
         # Leaving columns unpenalised is the same as projecting them out.
         away = np.eye(50) - Z[:, chosen] @ np.linalg.pinv(Z[:, chosen])
         chosen.append(lars_path(away @ Z, away @ centred, method="lasso", max_iter=1)[1][0])
-        scores.append(np.log(rss(X, y, chosen) / 50) + len(chosen) * (np.log(50) + 2 * np.log(60)) / 50)
+        penalty = len(chosen) * np.log(50) + 2 * gamma * np.log(special.comb(60, len(chosen)))
+        scores.append(50 * np.log(rss(X, y, chosen) / 50) + penalty)
     assert screen(X, y, "sequential_lasso").support.tolist() == sorted(chosen[:-1])
+
+
+def test_sequential_lasso_does_not_stop_short_of_many_true_variables():
+    rng, covered = np.random.default_rng(0), 0
+    for _ in range(100):
+        X = rng.standard_normal((100, 1000))
+        beta = rng.choice([-1, 1], 14) * (4 * np.log(100) / 10 + np.abs(rng.standard_normal(14)))
+        y = X[:, :14] @ beta + np.sqrt(beta @ beta / 20) * rng.standard_normal(100)
+        covered += set(range(14)) <= set(screen(X, y, "sequential_lasso").support)
+    assert covered >= 45  # stopping by the selection rule's EBIC covers about 1
 
 
 @pytest.mark.parametrize(("n", "d"), [(30, 200), (80, 20)])
