@@ -1,12 +1,15 @@
 """Iterative sure independence screening."""
 
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from screenbench import Data, Selection, rank
 from screenbench.arrays import Indices
 from screenbench_methods.screens import Size, screen_size
+
+if TYPE_CHECKING:
+    from screenbench_methods.kernels.projection import Projection
 
 _MAX_ROUNDS = 10
 
@@ -33,10 +36,24 @@ def check_isis(variant: str, per_round: int | None) -> None:
 
 
 def _conditional(data: Data, size: int, inner: dict[str, Any]) -> Selection:
-    """Each round selects afresh, so it may drop an earlier pick."""
+    """Iterate at no more than the default size, and fill any further places given the model that this finds.
+
+    With more columns, the inner BIC fits noise so closely that the residual no longer shows what is missing.
+    """
     from screenbench_methods.kernels.projection import Projection
 
-    given = Projection(data, rescale=True, capacity=size)
+    iterated = min(size, screen_size(data, None))
+    given = Projection(data, rescale=True, capacity=iterated)
+    selection = _iterate(data, given, iterated, inner)
+    if size == iterated:
+        return selection
+    model = selection.ranking[np.isin(selection.ranking, selection.support)]
+    ranking = _filled(given, model, size)
+    return Selection(ranking, ranking)
+
+
+def _iterate(data: Data, given: "Projection", size: int, inner: dict[str, Any]) -> Selection:
+    """Each round selects afresh, so it may drop an earlier pick."""
     screened = rank(np.abs(data.marginal))[: max(1, 2 * size // 3)]
     seen = set()
     for _ in range(_MAX_ROUNDS):
@@ -45,12 +62,17 @@ def _conditional(data: Data, size: int, inner: dict[str, Any]) -> Selection:
         if len(model) >= size or model.tobytes() in seen:
             break
         seen.add(model.tobytes())
-        given.clear()
-        given.add(model)
+        screened = _filled(given, model, size)
         if given.fits_exactly:
             break
-        screened = np.concatenate([model, given.best(size - len(model))])
     return Selection(model, selection.ranking)
+
+
+def _filled(given: "Projection", model: Indices, size: int) -> Indices:
+    """The model, and then the best columns by forward regression's score given it, unless it fits exactly."""
+    given.clear()
+    given.add(model)
+    return model if given.fits_exactly else np.concatenate([model, given.best(size - len(model))])
 
 
 def _accumulated(data: Data, size: int, per_round: int, inner: dict[str, Any], *, project: bool) -> Indices:

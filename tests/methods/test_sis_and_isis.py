@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -60,15 +62,43 @@ def test_conditional_isis_matches_its_definition_by_refits(seed):
     assert screen(X, y, "isis", size=size, penalty="lasso").support.tolist() == model
 
 
+def hidden_variable(rng, n, d):
+    common = rng.standard_normal(n)
+    X = np.sqrt(0.5) * (common[:, None] + rng.standard_normal((n, d)))
+    X[:, 3] = common
+    return X, X[:, :4] @ [5, 5, 5, -15 * np.sqrt(0.5)] + rng.standard_normal(n)
+
+
+@pytest.mark.parametrize("size", [33, 69])
+def test_a_large_isis_still_finds_the_hidden_variable(size):
+    rng = np.random.default_rng(0)
+    supports = [screen(*hidden_variable(rng, 70, 1000), "isis", size=size).support for _ in range(60)]
+    assert {len(support) for support in supports} == {size}
+    assert sum({0, 1, 2, 3} <= set(support) for support in supports) >= 57
+
+
+@pytest.mark.parametrize("variant", ["conditional", "residual", "projected"])
+@pytest.mark.parametrize("seed", range(12))
+def test_above_the_default_size_a_larger_isis_holds_the_smaller(variant, seed):
+    X, y = random_problem(seed)
+    sizes = sorted(np.random.default_rng(seed).integers(len(y) / np.log(len(y)), 2 * len(y), 4).tolist())
+    supports = [set(screen(X, y, "isis", variant=variant, size=size).support) for size in (None, *sizes)]
+    assert all(smaller <= larger for smaller, larger in itertools.pairwise(supports))
+
+
+def test_a_large_isis_fills_its_places_by_the_fall_in_rss():
+    X, y = random_problem(3, n=50, d=120)
+    model = screen(X, y, "isis").support.tolist()
+    rest = sorted(set(range(120)) - set(model), key=lambda j: rss(X, y, [*model, j]))
+    assert screen(X, y, "isis", size=49).ranking[len(model) :].tolist() == rest[: 49 - len(model)]
+
+
 @pytest.mark.parametrize(("n", "d"), [(70, 100), (100, 1000)])
 def test_isis_finds_the_hidden_variable_that_sis_misses(n, d):
     rng = np.random.default_rng(0)
     covered = {"sis": 0, "isis": 0}
     for _ in range(100):
-        common = rng.standard_normal(n)
-        X = np.sqrt(0.5) * (common[:, None] + rng.standard_normal((n, d)))
-        X[:, 3] = common
-        y = X[:, :4] @ [5, 5, 5, -15 * np.sqrt(0.5)] + rng.standard_normal(n)
+        X, y = hidden_variable(rng, n, d)
         for method in covered:
             covered[method] += {0, 1, 2, 3} <= set(screen(X, y, method).support)
     assert covered["isis"] >= 95
