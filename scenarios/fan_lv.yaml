@@ -13,17 +13,17 @@ designs:
       - <<: &source
           source: Fan and Lv 2008, Example II, from reproductions of its table
           note: >
-            The paper's ISIS keeps n − 1 variables, and ours its default of n / log n, which is 6 at n = 20.
-            The paper is taken to have 200 replications, since its figures are all multiples of 0.5%.
+            Both methods keep n − 1 variables. The paper is taken to have 200 replications, since its figures
+            are all multiples of 0.5%.
           replications: 200
-          ISIS: {coverage: 100}
         where: {d: 100, n: 20}
         SIS keeping 19: {coverage: 2.5}
-      - {<<: *source, where: {d: 100, n: 50}, SIS keeping 49: {coverage: 49.0}}
-      - {<<: *source, where: {d: 100, n: 70}, SIS keeping 69: {coverage: 74.0}}
-      - {<<: *source, where: {d: 1000, n: 20}, SIS keeping 19: {coverage: 0}}
-      - {<<: *source, where: {d: 1000, n: 50}, SIS keeping 49: {coverage: 0}}
-      - {<<: *source, where: {d: 1000, n: 70}, SIS keeping 69: {coverage: 0}}
+        ISIS keeping 19: &always {coverage: 100}
+      - {<<: *source, where: {d: 100, n: 50}, SIS keeping 49: {coverage: 49.0}, ISIS keeping 49: *always}
+      - {<<: *source, where: {d: 100, n: 70}, SIS keeping 69: {coverage: 74.0}, ISIS keeping 69: *always}
+      - {<<: *source, where: {d: 1000, n: 20}, SIS keeping 19: {coverage: 0}, ISIS keeping 19: *always}
+      - {<<: *source, where: {d: 1000, n: 50}, SIS keeping 49: {coverage: 0}, ISIS keeping 49: *always}
+      - {<<: *source, where: {d: 1000, n: 70}, SIS keeping 69: {coverage: 0}, ISIS keeping 69: *always}
 
   - <<: *hidden
     name: hidden, larger n
@@ -44,4 +44,7 @@ screeners:
   - {method: sis, size: 19, label: SIS keeping 19}
   - {method: sis, size: 49, label: SIS keeping 49}
   - {method: sis, size: 69, label: SIS keeping 69}
-  - {method: isis, label: ISIS}
+  - {method: isis, size: 19, label: ISIS keeping 19}
+  - {method: isis, size: 49, label: ISIS keeping 49}
+  - {method: isis, size: 69, label: ISIS keeping 69}
+  - {method: isis, label: ISIS}  # with its default of n / log n
