@@ -33,7 +33,7 @@ def sirs(data: Data, *, size: Size | None = None) -> Selection:
 
     With ties in y, it is averaged with the same for ≤, so that the sign of y does not matter.
     """
-    order, counts = np.argsort(data.y), np.unique(data.y, return_counts=True)[1]
+    order, counts = np.argsort(data.response), np.unique(data.response, return_counts=True)[1]
     weights = np.zeros(data.n)
     weights[np.cumsum(counts)[:-1] - 1] = (counts[:-1] + counts[1:]) / (2 * data.n**3)
     scores = [weights @ np.cumsum(block[order], axis=0) ** 2 for block in data.blocks()]
@@ -48,17 +48,26 @@ def qasis(
     knots: Annotated[int, Ge(0), Le(20)] = 0,
 ) -> Selection:
     """Quantile-adaptive screening: how far a cubic spline in each column moves the response's tau quantile."""
-    y = data.response - np.quantile(data.response, tau)
-    # How far out a point lies does not move a quantile fit, but it does cost the solver its precision.
-    y = np.clip(y / np.median(np.abs(y[y != 0])), -_FAR_OUT, _FAR_OUT)
+    [y] = _drawn_in(data.response[None], tau)
     step = max(1, 12_000 // data.n)  # so that the solver's arrays stay in cache
-    parts = (block.T[start : start + step] for block in data.blocks() for start in range(0, block.shape[1], step))
+    runs = np.split(np.arange(data.d), range(step, data.d, step))
+    parts = (_drawn_in(data.take_raw(run).T, 0.5) for run in runs)
     scores = np.concatenate(
         [np.square(fitted_quantiles(_spline_bases(part, knots), y, tau)).mean(axis=1) for part in parts]
     )
     # Past these digits the solver's error, and not the data, would order equal scores.
     ranking = rank_then_by_correlation(data, np.round(np.sqrt(scores), 6))
     return Selection(ranking[: screen_size(data, size)], ranking)
+
+
+def _drawn_in(rows: Floats, tau: float) -> Floats:
+    """Each row about its quantile, in median distances from it.
+
+    Past a point, how far out a value lies hardly moves the fit, but it does cost the solver its precision.
+    """
+    centred = rows - np.quantile(rows, tau, axis=1, keepdims=True)
+    spread = np.nanmedian(np.where(centred == 0, np.nan, np.abs(centred)), axis=1, keepdims=True)
+    return np.clip(centred / spread, -_FAR_OUT, _FAR_OUT)
 
 
 def _spline_bases(columns: Floats, knots: int) -> Floats:

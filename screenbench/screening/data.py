@@ -111,6 +111,14 @@ class Data:
         """A new n × len(columns) array of standardised columns."""
         return self.frame.load(_positions(columns, self.d, "column")).T
 
+    def take_raw(self, columns: ArrayLike) -> Floats:
+        """The same columns as the caller gave them, for ranks: centring beside a huge value rounds the rest alike."""
+        return self._unscaled.load(_positions(columns, self.d, "column")).T
+
+    @cached_property
+    def _unscaled(self) -> Frame:
+        return self.frame.unscaled()
+
     def blocks(self) -> Iterator[Floats]:
         """All the standardised columns in order, a few at a time, for a pass in little memory."""
         return (self.frame.load(which).T for which in self.frame.blocks())
@@ -156,10 +164,10 @@ class Data:
         from screenbench.screening.resolve import resolve_method
 
         method = resolve_method(screener, self.context.registry, nested=True)
-        if not subset:
-            return fit(method, replace(self, grid=None))
-        part = self.subset(**subset)
-        return widen(fit(method, part), part, self)
+        part = self.subset(**subset) if subset else replace(self, grid=None)
+        if part.keep.size and (refuser := method.refusing_keep()):
+            raise InputError(f"{refuser} cannot be used with keep")
+        return widen(fit(method, part), part, self) if subset else fit(method, part)
 
     @contextmanager
     def untimed(self) -> Iterator[None]:

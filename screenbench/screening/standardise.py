@@ -39,6 +39,11 @@ class Frame:
     def only(self, which: Array) -> "Frame":
         return Frame(self.table, self.rows, self.columns[which], self.means[which], self.scales[which], self.basis)
 
+    def unscaled(self) -> "Frame":
+        """The same rows and columns with the caller's own values."""
+        d = len(self.columns)
+        return Frame(self.table, self.rows, self.columns, np.zeros(d), np.ones(d), self.basis[:0])
+
     def load(self, which: Indices) -> Floats:
         """The standardised columns, one to a row."""
         import screenbench.screening.kernels as kernels

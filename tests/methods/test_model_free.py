@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import interpolate, optimize, stats
 
-from helpers import random_problem, standardised
+from helpers import random_problem, standard_problem, standardised
 from screenbench import InputError, screen
 from screenbench_methods.kernels.distance import distance_correlations
 from screenbench_methods.kernels.kendall import kendall_taus
@@ -36,6 +36,18 @@ def test_kendall_matches_scipy_around_whole_words_of_samples(n, digits):
     y = rng.standard_normal(n).round(digits)
     X = np.column_stack([(y + rng.standard_normal(n)).round(k) for k in (0, 1, 12)])
     np.testing.assert_allclose(scores(kendall_taus, X, y), [stats.kendalltau(x, y).statistic for x in X.T], atol=1e-14)
+
+
+@pytest.mark.parametrize("huge", [1e20, -1e20, 1e100])
+@pytest.mark.parametrize("order", "CF")
+def test_one_huge_value_leaves_the_other_ranks_alone(huge, order):
+    X, y = standard_problem()
+    X[7, [10, 150]] = y[3] = huge
+    expected = [stats.kendalltau(x, y).statistic for x in X.T]
+    np.testing.assert_allclose(scores(kendall_taus, np.asarray(X, order=order), y), expected, atol=1e-14)
+    tame = np.where(y == huge, np.sign(huge) * 1e5, y)
+    for method in ("sirs", "kendall", "qasis"):
+        assert screen(X, y, method).support.tolist() == screen(X, tame, method).support.tolist()
 
 
 def test_kendall_orders_values_that_differ_only_in_their_last_bits():
@@ -99,6 +111,8 @@ def test_a_purely_quadratic_effect_is_found(method):
 def test_model_free_screeners_refuse_keep():
     with pytest.raises(InputError, match="cannot be used with keep"):
         screen(*random_problem(0), "kendall", keep=[0])
+    with pytest.raises(InputError, match="cannot be used with keep"):
+        screen(*random_problem(0), lambda data: data.run("kendall", keep=[0]))
 
 
 def test_qasis_is_moved_neither_by_an_outlier_nor_by_the_order_of_tied_columns():
@@ -106,6 +120,7 @@ def test_qasis_is_moved_neither_by_an_outlier_nor_by_the_order_of_tied_columns()
     X = rng.standard_normal((200, 100))
     y = X[:, 97:].sum(axis=1) + rng.standard_normal(200)
     y[y.argmax()] = 1e12
+    X[0, 98] = 1e20
     assert set(screen(X, y, "qasis").ranking[:3]) == {97, 98, 99}
     genotypes, rare = rng.binomial(2, 0.3, (200, 100)), rng.random(200) < 0.1
     assert (99 - screen(genotypes[:, ::-1], rare, "qasis").ranking[0]) == screen(genotypes, rare, "qasis").ranking[0]

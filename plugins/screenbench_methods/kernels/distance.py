@@ -26,7 +26,7 @@ def distance_correlations(data: Data) -> Floats:
         tree, work = np.empty(2 << depth, np.complex128), np.empty((2, data.n))
         return partial(_distance_correlation, leaves, depth, about_y, tree, work)
 
-    return score_in_order(data, new_scorer)
+    return score_in_order(data, data.take, new_scorer)
 
 
 @kernel

@@ -20,11 +20,13 @@ from screenbench_methods.kernels.ranks import score_in_order
 
 def kendall_taus(data: Data) -> Floats:
     """Tau-b, which allows for ties."""
-    ordered = np.sort(data.y)
-    below, up_to = (np.searchsorted(ordered, data.y, side) for side in ("left", "right"))
-    places = np.column_stack([np.argsort(np.argsort(data.y)), below, up_to]).astype(np.uint64)
+    y, ordered = data.response, np.sort(data.response)
+    below, up_to = (np.searchsorted(ordered, y, side) for side in ("left", "right"))
+    places = np.column_stack([np.argsort(np.argsort(y)), below, up_to]).astype(np.uint64)
     untied, depth = float(below.sum()), (data.n // 64).bit_length()
-    return score_in_order(data, lambda: partial(_kendall, places, untied, depth, np.empty(3 << depth, np.uint64)))
+    return score_in_order(
+        data, data.take_raw, lambda: partial(_kendall, places, untied, depth, np.empty(3 << depth, np.uint64))
+    )
 
 
 def _count_bits(_: Any, word: Any) -> Any:

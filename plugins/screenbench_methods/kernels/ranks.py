@@ -12,14 +12,14 @@ from screenbench.threads import split
 Scorer = Callable[[Floats, Indices, Floats], None]  # columns as rows, their orders, and where the scores go
 
 
-def score_in_order(data: Data, new_scorer: Callable[[], Scorer]) -> Floats:
-    """Each thread gets a scorer, with work arrays of its own."""
+def score_in_order(data: Data, take: Callable[[Indices], Floats], new_scorer: Callable[[], Scorer]) -> Floats:
+    """Score the columns that `take` loads. Each thread gets a scorer, with work arrays of its own."""
     out = np.empty(data.d)
 
     def score_range(start: int, stop: int) -> None:
         score, step = new_scorer(), max(1, 30_000 // data.n)
         for first in range(start, stop, step):
-            block = data.take(np.arange(first, min(first + step, stop))).T
+            block = take(np.arange(first, min(first + step, stop))).T
             score(block, _orders(block), out[first:stop])
 
     split(score_range, count=data.d, cost=20 * data.n)
