@@ -8,6 +8,7 @@ from screenbench.screening.source import Source
 from screenbench.screening.tolerances import CONSTANT, IN_SPAN, MAX_MAGNITUDE
 
 _STRIP = 2048  # columns whose running sums stay in cache while the rows stream past
+_FAR_FROM_ZERO = 100.0  # scales: past this, a mean's own rounding error leaves its column off centre
 
 
 @kernel
@@ -25,17 +26,22 @@ def add_multiple(target: Floats, factor: float, vector: Floats) -> None:
 
 
 @kernel
+def _subtract_mean(values: Floats) -> None:
+    total = 0.0
+    for i in range(values.size):
+        total += values[i]
+    for i in range(values.size):
+        values[i] -= total / values.size
+
+
+@kernel
 def centre(y: Floats) -> float:
     """Centre y in place, to exactly zero if it is constant, and return its sum of squares."""
     largest = 0.0
     for i in range(y.size):
         largest = max(largest, abs(y[i]))
     for _ in range(2):  # the second pass removes the first one's rounding error
-        total = 0.0
-        for i in range(y.size):
-            total += y[i]
-        for i in range(y.size):
-            y[i] -= total / y.size
+        _subtract_mean(y)
     squares = dot(y, y)
     if squares <= y.size * (CONSTANT * largest) ** 2:
         for i in range(y.size):
@@ -120,6 +126,8 @@ def load_column(source: Source, j: int, out: Floats) -> None:
     else:
         for i in range(rows.size):
             out[i] = (matrix[column, rows[i]] - mean) * factor
+    if source.own_means and abs(mean * factor) > _FAR_FROM_ZERO:
+        _subtract_mean(out[: rows.size])
     for k in range(source.basis.shape[0]):
         add_multiple(out[: rows.size], -dot(source.basis[k], out), source.basis[k])
 

@@ -15,4 +15,5 @@ class Source(NamedTuple):
     columns: Array
     means: Floats
     factors: Floats
+    own_means: bool  # `means` are those of these rows, so a prepared column sums to zero
     basis: Floats  # orthonormal rows that span the kept covariates

@@ -1,6 +1,6 @@
 """The one preparation that every screener shares: centre, project out covariates, scale, drop constants."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +24,7 @@ class Frame:
     means: Floats
     scales: Floats
     basis: Floats
+    own_means: bool = True  # false if the means are those of a larger population
 
     @cached_property
     def source(self) -> Source:
@@ -34,15 +35,16 @@ class Frame:
         matrix, transposed = _stored(self.table.values)
         rows, columns = _unsigned(self.rows), _unsigned(self.columns)
         every_row = transposed and _is_every_row(self.rows, self.table)
-        return Source(matrix, transposed, every_row, rows, columns, self.means, factor / self.scales, self.basis)
+        factors = factor / self.scales
+        return Source(matrix, transposed, every_row, rows, columns, self.means, factors, self.own_means, self.basis)
 
     def only(self, which: Array) -> "Frame":
-        return Frame(self.table, self.rows, self.columns[which], self.means[which], self.scales[which], self.basis)
+        return replace(self, columns=self.columns[which], means=self.means[which], scales=self.scales[which])
 
     def unscaled(self) -> "Frame":
         """The same rows and columns with the caller's own values."""
         d = len(self.columns)
-        return Frame(self.table, self.rows, self.columns, np.zeros(d), np.ones(d), self.basis[:0])
+        return Frame(self.table, self.rows, self.columns, np.zeros(d), np.ones(d), self.basis[:0], own_means=False)
 
     def load(self, which: Indices) -> Floats:
         """The standardised columns, one to a row."""

@@ -93,4 +93,4 @@ def _read_once(path: pathlib.Path, modified: int, options: Options) -> tuple[Fra
         frame = standardise(features.table, features.rows, features.columns, np.zeros(len(features.rows)))[0]
     if constant := len(features.columns) - len(frame.columns):
         notes.append(f"Left out constant columns: {constant:,}.")
-    return frame, notes
+    return replace(frame, own_means=False), notes

@@ -38,6 +38,23 @@ def test_units_and_offsets_of_columns_do_not_matter(spec):
 
 
 @each(SPECS)
+def test_an_offset_as_large_as_a_timestamp_does_not_matter(spec):
+    for seed in range(5):
+        X, y = standard_problem(seed)
+        X = np.round(10 * X)
+        before, after = screen(X, y, spec), screen(X + 1.7e12, y, spec)
+        assert after.support.tolist() == before.support.tolist()
+        np.testing.assert_allclose(after.coef, before.coef, atol=1e-9)
+
+
+def test_plugins_get_centred_columns_whatever_the_offset():
+    X, y = standard_problem()
+    seen = []
+    screen(X + 1.7e12, y, lambda X: seen.append(np.abs(X.mean(axis=0)).max()) or [])
+    assert seen[0] < 1e-14
+
+
+@each(SPECS)
 def test_units_and_sign_of_y_do_not_matter(spec):
     X, y = standard_problem()
     expected = support(X, y, spec)
