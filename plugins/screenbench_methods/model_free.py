@@ -50,8 +50,8 @@ def qasis(
     """Quantile-adaptive screening: how far a cubic spline in each column moves the response's tau quantile."""
     [y] = _drawn_in(data.response[None], tau)
     step = max(1, 12_000 // data.n)  # so that the solver's arrays stay in cache
-    runs = np.split(np.arange(data.d), range(step, data.d, step))
-    parts = (_drawn_in(data.take_raw(run).T, 0.5) for run in runs)
+    blocks = (_drawn_in(block.T, 0.5) for block in data.blocks(raw=True))
+    parts = (block[start : start + step] for block in blocks for start in range(0, len(block), step))
     scores = np.concatenate(
         [np.square(fitted_quantiles(_spline_bases(part, knots), y, tau)).mean(axis=1) for part in parts]
     )
@@ -66,7 +66,9 @@ def _drawn_in(rows: Floats, tau: float) -> Floats:
     Past a point, how far out a value lies hardly moves the fit, but it does cost the solver its precision.
     """
     centred = rows - np.quantile(rows, tau, axis=1, keepdims=True)
-    spread = np.nanmedian(np.where(centred == 0, np.nan, np.abs(centred)), axis=1, keepdims=True)
+    distances = np.sort(np.abs(centred), axis=1)
+    middle = (rows.shape[1] + (distances == 0).sum(axis=1, keepdims=True)) // 2  # of those that are not zero
+    spread = np.take_along_axis(distances, middle, axis=1)
     return np.clip(centred / spread, -_FAR_OUT, _FAR_OUT)
 
 

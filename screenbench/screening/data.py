@@ -119,9 +119,9 @@ class Data:
     def _unscaled(self) -> Frame:
         return self.frame.unscaled()
 
-    def blocks(self) -> Iterator[Floats]:
-        """All the standardised columns in order, a few at a time, for a pass in little memory."""
-        return (self.frame.load(which).T for which in self.frame.blocks())
+    def blocks(self, *, raw: bool = False) -> Iterator[Floats]:
+        """All the columns in order, standardised unless `raw`, a few at a time, for a pass in little memory."""
+        return map(self.take_raw if raw else self.take, self.frame.blocks())
 
     def locate(self, columns: Iterable[int | str]) -> Indices:
         """Number, as here, columns given by the caller's indices or names. Dropped ones are left out."""
