@@ -35,9 +35,6 @@ class ScreenerSelector(SelectorMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         check_same_index(X, y)
         values, response = validate_data(self, X, y, dtype=(np.float64, np.float32), ensure_min_samples=MIN_SAMPLES)
-        if response.dtype.kind in "OUS":
-            labels, codes = np.unique(response, return_inverse=True)
-            response = codes if len(labels) == 2 and isinstance(labels[0], str) else response
         named = X if hasattr(X, "iloc") else values  # so that `keep` can use names
         self.selection_ = screen(named, response, self.method, seed=self.seed, **(self.params or {}))
         return self

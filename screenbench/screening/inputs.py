@@ -9,6 +9,7 @@ import numpy as np
 
 from screenbench.arrays import NO_INDICES, Array, Floats, Indices, read_only
 from screenbench.errors import InputError, unknown
+from screenbench.screening.labels import code_labels
 from screenbench.screening.tolerances import MAX_MAGNITUDE
 
 MIN_SAMPLES = 4
@@ -63,7 +64,7 @@ def _unusable(what: str, values: Array, rows: Indices, row_labels: Sequence[Any]
 
 def checked_inputs(X: Any, y: Any) -> tuple[Table, Floats]:
     """Check shapes, types and y. The values of X are checked by the pass that standardises them."""
-    values, response = _numbers(X, "X"), _numbers(y, "y")
+    values, response = _numbers(X, "X"), _numbers(_coded(y), "y")
     if values.ndim != 2 or values.shape[1] == 0:
         raise InputError(f"X must be a table of samples by predictors; its shape is {values.shape}")
     if response.ndim == 2 and response.shape[1] == 1:
@@ -95,6 +96,28 @@ def check_same_index(X: Any, y: Any) -> tuple[Any, Any]:
             "align them with y.loc[X.index], or pass y.to_numpy() to pair them by position"
         )
     return x_index, y_index
+
+
+def _coded(y: Any) -> Any:
+    """Two labels as 0 and 1. Anything else is left for `_numbers` to read or refuse."""
+    array = np.asarray(y) if hasattr(y, "dtype") or hasattr(y, "iloc") else np.asarray(y, dtype=object)
+    if array.dtype.kind not in "OUS" or not any(isinstance(cell, str | bytes) for cell in array.flat):
+        return y
+    cells = ["" if cell is None else cell.decode() if isinstance(cell, bytes) else str(cell) for cell in array.flat]
+    codes, labels = code_labels(cells)
+    if any(map(_is_number, labels)):
+        return y
+    if len(labels) > 2:
+        raise InputError(f"y needs numbers or two labels, but has {len(labels)}: {labels!r:.80}")
+    return codes.reshape(array.shape)
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True
 
 
 def _numbers(values: Any, what: str) -> Array:

@@ -22,7 +22,7 @@ def screen(X: Any, y: Any, method: Any = "omp", *, seed: int = 0, **params: Any)
     Parameters
     ----------
     X : array or DataFrame, n samples × d predictors. It is neither changed nor, as a rule, copied.
-    y : array or Series of length n.
+    y : array or Series of length n: numbers, or two labels, of which one such as "control" is coded 0.
     method : a registered name, a function, or a mapping as in a scenario.
     seed : for the folds of `criterion="cv"` and for randomised screeners.
     **params : the method's parameters; `then`, a second stage; and `keep`, columns forced into every model.

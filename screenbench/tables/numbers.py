@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from screenbench.arrays import Floats, Mask
 from screenbench.errors import InputError
+from screenbench.screening.labels import MISSING_WORDS
 from screenbench.tables.options import Decimal
 
-MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "<na>", ".", "-", "?", "–", "—")
 _SPACERS = " '’\u00a0\u202f\u2009"
 _MARKS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, and the one that groups thousands
 _AMBIGUOUS = r"^[-+−]?[1-9]\d{0,2}[.,]\d{3}$"

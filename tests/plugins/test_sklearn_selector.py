@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression
@@ -5,7 +6,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from helpers import standard_problem
+from helpers import cli, standard_problem
+from screenbench import InputError, screen
 from screenbench.sklearn import ScreenerSelector
 
 
@@ -28,3 +30,32 @@ def test_a_grid_search_tunes_a_parameter():
     pipeline = make_pipeline(ScreenerSelector("forward", params={"criterion": "none"}), LinearRegression())
     search = GridSearchCV(pipeline, {"screenerselector__params__max_size": [1, 3, 25]}).fit(*standard_problem())
     assert search.best_params_ == {"screenerselector__params__max_size": 3}
+
+
+@pytest.mark.parametrize(("zero", "one"), [("control", "case"), ("Normal", "AML"), ("-", "+"), ("ALL", "AML")])
+def test_two_labels_are_coded_alike_everywhere(tmp_path, zero, one):
+    X, y = standard_problem(d=40)
+    expected = screen(X, y > 0, "sis").coef
+    labels = np.where(y > 0, one, zero).astype(object)
+    labels[0] = f" {labels[0].swapcase()}"
+    forms = [labels, labels.tolist(), labels.astype(str), pd.Series(labels, dtype="category"), pd.DataFrame(labels)]
+    for form in forms:
+        np.testing.assert_allclose(screen(X, form, "sis").coef, expected)
+    np.testing.assert_allclose(ScreenerSelector("sis").fit(X, labels).selection_.coef, expected)
+    if zero == "control":
+        pd.DataFrame(X).add_prefix("g").assign(status=labels).to_csv(tmp_path / "d.csv", index=False)
+        options = ["--response", "status", "--method", "sis", "--folds", 0, "--subsamples", 0, "--out", "out"]
+        cli(tmp_path, "screen", "d.csv", *options)
+        table = pd.read_csv(tmp_path / "out/selected.csv")
+        np.testing.assert_allclose(table["coefficient"], expected[table["feature"].str[1:].astype(int)])
+
+
+@pytest.mark.parametrize(
+    ("odd", "message"), [("unsure", "two labels, but has 3"), (None, "row 5: a missing"), ("NA", "row 5: a missing")]
+)
+def test_a_third_or_missing_label_is_named(odd, message):
+    X, y = standard_problem()
+    labels = np.where(y > 0, "case", "control").astype(object)
+    labels[5] = odd
+    with pytest.raises(InputError, match=message):
+        screen(X, pd.Series(labels))
