@@ -1,6 +1,6 @@
 """Checking a returned path and putting it in the form that the selection rule scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -45,6 +45,8 @@ def candidates_of(path: Path, data: Data, *, refit: bool) -> Candidates:
     """With `refit`, least squares on each candidate takes the place of the method's own estimates."""
     columns = checked_indices(path.columns, data.d, "returned a Path whose columns hold")
     _check_shapes(path, len(columns))
+    if path.members.size and _first_model(path).size > data.max_size:
+        return candidates_of(_within_cap(path, data.max_size), data, refit=refit)
     count, total = len(path.members) + 1, float(data.y @ data.y)
     members = _after_empty(path.members)
     sizes = members.sum(axis=1)
@@ -72,6 +74,23 @@ def candidates_of(path: Path, data: Data, *, refit: bool) -> Candidates:
             coefs[-1] = _refit(data, columns, members[-1])
     grid = None if path.grid is None else path.grid[: count - 1]
     return Candidates(data, columns, members, sizes, coefs, rss, grid, capped and data.max_size < data.d)
+
+
+def _first_model(path: Path) -> Indices:
+    """The places in `columns` of the first model that is not empty."""
+    return path.members[path.members.argmax() // path.members.shape[1]].nonzero()[0]
+
+
+def _within_cap(path: Path, max_size: int) -> Path:
+    """For a path that starts past the cap: its later models that fit or, failing those, its first columns in turn."""
+    sizes = path.members.sum(axis=1)
+    if sizes[fitting := sizes <= max_size].any():
+        coefs, rss, grid = (None if values is None else values[fitting] for values in (path.coefs, path.rss, path.grid))
+        return replace(path, members=path.members[fitting], coefs=coefs, rss=rss, grid=grid)
+    empty, leading = int((sizes > 0).argmax()), np.asarray(path.columns)[_first_model(path)[:max_size]]
+    members = np.tri(empty + len(leading), len(leading), -empty, dtype=bool)
+    grid = None if path.grid is None else path.grid[np.minimum(np.arange(len(members)), empty)]
+    return Path(leading, members, grid=grid, capped=True)
 
 
 def _after_empty(values: Array, first: float = 0) -> Array:

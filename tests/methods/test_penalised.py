@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+from scipy.linalg import hadamard
 from sklearn.linear_model import lasso_path
 
 from helpers import random_problem, raw_path, real_data, standard_problem, standardised
-from screenbench import InputError, screen
+from screenbench import InputError, Path, screen
 from screenbench_methods.penalised import elastic_net, lasso, mcp, one_step, scad
 
 DERIVATIVES = {
@@ -67,13 +68,71 @@ def test_columns_with_zero_weight_are_in_the_model():
 
 @pytest.mark.parametrize("penalty", ["scad", "mcp"])
 @pytest.mark.parametrize("seed", range(15))
-def test_a_capped_one_step_path_ends_just_before_its_first_model_that_is_too_large(penalty, seed):
+def test_a_capped_one_step_path_goes_as_far_as_the_cap_allows(penalty, seed):
     X, y = random_problem(seed, n=80, d=30)
     X = np.column_stack([X, 1 - 2 * X])  # copies are not in the model, and must not count towards its size
-    whole = raw_path(X, y, one_step, 78, penalty=penalty, lambda_ratio=1e-4)[1]
+    grid, whole = raw_path(X, y, one_step, 78, penalty=penalty, lambda_ratio=1e-4)
     for cap in (1, 4, 12):
-        capped = raw_path(X, y, one_step, cap, penalty=penalty, lambda_ratio=1e-4)[1]
-        assert len(capped) == np.argmax(np.count_nonzero(whole, axis=1) > cap)
+        levels, capped = raw_path(X, y, one_step, cap, penalty=penalty, lambda_ratio=1e-4)
+        too_large = np.argmax(np.count_nonzero(whole, axis=1) > cap)
+        assert grid[too_large] < levels[-1] <= grid[too_large - 1]
+        assert np.count_nonzero(capped[-1]) == cap
+
+
+def equicorrelated(seed, rho, n=100, d=2000):
+    rng = np.random.default_rng(seed)
+    X = np.sqrt(1 - rho) * rng.standard_normal((n, d)) + np.sqrt(rho) * rng.standard_normal((n, 1))
+    return X, 3 * X[:, :3].sum(axis=1) + rng.standard_normal(n)
+
+
+@pytest.mark.parametrize("rho", [0.9, 0.98])
+def test_the_elastic_net_finds_a_small_model_among_columns_that_enter_in_a_rush(rho):
+    selections = [screen(*equicorrelated(seed, rho), "elastic_net") for seed in range(20)]
+    assert all(selection.support.size and not selection.at_cap for selection in selections)
+    assert np.median([selection.support.size for selection in selections]) <= 5
+
+
+@pytest.mark.filterwarnings("ignore::screenbench.screening.screen.SizeCapWarning")
+@pytest.mark.parametrize("method", ["lasso", "scad", "mcp", "one_step", "adaptive_lasso", "elastic_net"])
+@pytest.mark.parametrize("seed", range(12))
+def test_no_path_skips_from_empty_to_over_the_cap(method, seed):
+    rng = np.random.default_rng(seed)
+    X, y = equicorrelated(seed, rng.choice([0, 0.9, 0.9999]), n=40, d=200)
+    cap, n_lambdas = rng.choice([1, 2, 5, 12]), rng.choice([2, 5, 100])
+    selection = screen(X, y, method, max_size=cap, n_lambdas=n_lambdas, criterion="none")
+    assert 0 < selection.support.size <= cap
+    assert (np.diff(selection.path.grid) < 0).all()
+
+
+@pytest.mark.parametrize("function", [lasso, scad, mcp, elastic_net])
+@pytest.mark.parametrize("seed", range(10))
+def test_solutions_between_the_grids_values_are_optimal_too(function, seed):
+    X, y = random_problem(seed, n=60, d=150)
+    grid, coefs = raw_path(X, y, function, 25, n_lambdas=3, lambda_ratio=1e-4)
+    X, y = standardised(X, y)
+    derivative, ridge = DERIVATIVES.get(function.__name__, DERIVATIVES["lasso"]), (function is elastic_net) / y.std()
+    for lam, coef in zip(grid, coefs, strict=True):
+        assert_optimal(X, y, coef, derivative(lam, np.abs(coef)), ridge * lam)
+    assert len(grid) > 3
+
+
+@pytest.mark.filterwarnings("ignore::screenbench.screening.screen.SizeCapWarning")
+def test_columns_that_no_grid_can_part_enter_in_their_order():
+    X = hadamard(32)[:, 1:]
+    y = X[:, :8].sum(axis=1) + 0.01 * X[:, 20]
+    assert screen(X, y, "lasso", max_size=3, criterion="none").support.tolist() == [0, 1, 2]
+
+    def at_once(data) -> Path:
+        return Path.from_supports([[], range(9, 0, -1)])
+
+    assert [model.tolist() for model in screen(X, y, at_once, max_size=2).path.supports[-2:]] == [[9], [8, 9]]
+
+
+def test_a_path_that_starts_over_the_cap_and_shrinks_keeps_its_small_models():
+    def backward(data) -> Path:
+        return Path.from_supports([range(40), [5, 10, 20, 30], [10, 20, 30], [10]])
+
+    assert screen(*standard_problem(), backward).support.tolist() == [10, 20, 30]
 
 
 @pytest.mark.parametrize("function", [lasso, scad, mcp])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from screenbench.arrays import Floats, Indices
+from screenbench.arrays import Array, Floats, Indices
 from screenbench.compiled import kernel
 from screenbench.screening.kernels import add_multiple, dot, load_column
 from screenbench.screening.source import Source
@@ -149,6 +149,21 @@ def _update_residual(active: ActiveSet) -> None:
         active.residual[i] = active.y[i]
     for a in range(active.size[0]):
         add_multiple(active.residual, -active.beta[a], active.vectors[active.slots[a]])
+
+
+@kernel
+def restore(active: ActiveSet, source: Source, columns: Indices, which: Array, beta: Floats) -> None:
+    """Go back to an earlier solution, on `columns[which]`. `refresh` must follow."""
+    unmoved = True  # the factor holds as far as the columns are in their old places
+    for a in range(which.size):
+        unmoved = unmoved and a < active.size[0] and active.columns[a] == columns[which[a]]
+        if not unmoved:
+            active.columns[a] = columns[which[a]]
+            load_column(source, active.columns[a], active.vectors[active.slots[a]])
+            _extend_factor(active, a, 1)
+        active.beta[a], active.signs[a] = beta[a], 1.0 if beta[a] > 0.0 else -1.0
+    active.size[0] = which.size
+    _update_residual(active)
 
 
 @kernel

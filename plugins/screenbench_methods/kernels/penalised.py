@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from screenbench import Data, Path
-from screenbench.arrays import Array, Floats, Indices
+from screenbench.arrays import Floats, Indices
 from screenbench.compiled import kernel
 from screenbench.screening.kernels import dot
-from screenbench.screening.rule import default_max_size
 from screenbench.screening.tolerances import EXACT_FIT
 from screenbench_methods.kernels.active_set import (
     BATCH,
@@ -20,7 +19,6 @@ from screenbench_methods.kernels.active_set import (
     empty_active_set,
     enter,
     enter_together,
-    refit_rss,
     refresh,
     settle,
 )
@@ -32,6 +30,17 @@ from screenbench_methods.kernels.scanner import (
     scanner_for,
     set_probe,
 )
+from screenbench_methods.kernels.solutions import Solutions, as_path, go_back, keep, last_size, no_solutions
+from screenbench_methods.kernels.steps import (
+    Steps,
+    accept,
+    current_lambda,
+    halve,
+    is_near_cap,
+    is_on_grid,
+    jumps,
+    steps_for,
+)
 from screenbench_methods.kernels.violators import (
     Watch,
     draw_up_shortlist,
@@ -40,83 +49,54 @@ from screenbench_methods.kernels.violators import (
     request_scan,
     tighten_ceilings,
 )
-from screenbench_methods.penalties import Penalty, lambda_grid
+from screenbench_methods.penalties import Penalty
 
 _RUNNING, _FINISHED, _CAPPED, _DIVERGED = range(4)
-_POSITION, _STATUS, _RECORDED, _RANKED, _ENTRIES, _BATCH = range(6)  # places in `Walk.counters`
 _LARGE_MODEL = 64  # from this size, a convex path lets several columns in before it solves again
+_MOST_INSERTED = 200  # solutions kept between the grid's values
 _FOREVER = 2**31 - 1
 
 
 class Walk(NamedTuple):
-    grid: Floats
-    required: int  # later grid values are used only while the model is smaller than `small`
-    small: int
-    max_size: int
-    crowded: float  # below this λ, the model is known to be too large
+    steps: Steps
+    kept: Solutions
     slope: float  # of the penalty, as applied to `initial`
     flat: float
     initial: Floats  # empty, or per column
     factors: Floats  # likewise
-    counters: Indices
-    ranking: Indices
-    rank_of: Array
-    sizes: Indices  # per grid value
-    rss: Floats
-    ranks: Array  # with `values`: the non-zero coefficients, one grid value after another
-    values: Floats
+    status: Indices  # this and the next three: one number each
+    tried: Indices  # how many λs came before this one
+    entries: Indices  # at this λ
+    batch: Indices  # how many columns may enter together
 
 
 def penalised_path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: float | None) -> Path:
     """Minimise ‖y − Xβ‖² / (2n) + Σ p_λ(|β|) along the grid."""
-    if data.grid is None:
-        grid, required = lambda_grid(penalty.largest_lambda(data), n_lambdas, lambda_ratio), n_lambdas
-    else:
-        grid, required = np.array(data.grid), len(data.grid)
-    scanner = scanner_for(data)
+    steps, scanner = steps_for(data, penalty, n_lambdas, lambda_ratio), scanner_for(data)
     # Room to spare, since a model may overshoot on its way to a solution.
     capacity = min(data.d, 2 * data.max_size + 30, data.d if penalty.ridge else data.n)
-    own_slope = penalty.slope if penalty.initial is None else 0.0
-    y = data.y / np.sqrt(data.n)
-    active = empty_active_set(y, data.d, capacity, own_slope, penalty.flat, penalty.ridge)
-    walk = _new_walk(data, penalty, grid, required)
+    own_slope = penalty.slope if steps.concave else 0.0
+    active = empty_active_set(data.y / np.sqrt(data.n), data.d, capacity, own_slope, penalty.flat, penalty.ridge)
+    room = len(steps.grid) + min(2 * data.max_size, _MOST_INSERTED)
+    walk = _new_walk(penalty, steps, no_solutions(data.d, room, data.max_size, capacity))
     _begin(walk, active, scanner)
     drive(_advance, (walk, new_watch(data, active.residual), active), scanner, scan_with_threads)
 
-    count, status, recorded, ranked, *_ = walk.counters.tolist()
-    if status == _DIVERGED and count < required:  # the grid's extension may end where precision does
-        raise ArithmeticError(f"the penalised path did not converge at λ = {grid[count]:.3g}")
-    coefs = np.zeros((count, ranked))
-    coefs[np.repeat(np.arange(count), walk.sizes[:count]), walk.ranks[:recorded]] = walk.values[:recorded]
-    rss = None if penalty.ridge else walk.rss[:count] * data.n
-    return Path(walk.ranking[:ranked], coefs != 0, coefs, rss, grid[:count], capped=status == _CAPPED)
+    status = walk.status[0]
+    if status == _DIVERGED and steps.position[0] < steps.required:  # the grid's extension may end where precision does
+        raise ArithmeticError(f"the penalised path did not converge at λ = {active.level[0]:.3g}")
+    return as_path(walk.kept, None if penalty.ridge else data.n, capped=bool(status == _CAPPED))
 
 
-def _new_walk(data: Data, penalty: Penalty, grid: Floats, required: int) -> Walk:
-    d, none = data.d, np.empty(0)
-    return Walk(
-        grid=grid,
-        required=required,
-        small=default_max_size(data),
-        max_size=data.max_size,
-        crowded=penalty.crowded_lambda(data),
-        slope=penalty.slope,
-        flat=penalty.flat,
-        initial=none if penalty.initial is None else penalty.initial,
-        factors=none if penalty.factors is None else penalty.factors,
-        counters=np.array([0, 0, 0, 0, 0, 1], np.intp),
-        ranking=np.empty(d, np.intp),
-        rank_of=np.full(d, -1, np.int32),
-        sizes=np.empty(len(grid), np.intp),
-        rss=np.empty(len(grid)),
-        ranks=np.empty(len(grid) * data.max_size, np.int32),
-        values=np.empty(len(grid) * data.max_size),
-    )
+def _new_walk(penalty: Penalty, steps: Steps, kept: Solutions) -> Walk:
+    initial, factors = (np.empty(0) if values is None else values for values in (penalty.initial, penalty.factors))
+    status, tried, entries, batch = np.array([[_RUNNING], [0], [0], [1]], np.intp)
+    return Walk(steps, kept, penalty.slope, penalty.flat, initial, factors, status, tried, entries, batch)
 
 
 @kernel
 def _set_lambda(walk: Walk, active: ActiveSet) -> None:
-    level, weights = walk.grid[walk.counters[_POSITION]], active.weights
+    level, weights = current_lambda(walk.steps), active.weights
     active.level[0] = level
     for j in range(weights.size):
         weights[j] = level
@@ -133,51 +113,59 @@ def _begin(walk: Walk, active: ActiveSet, scanner: Scanner) -> None:
 
 
 @kernel
-def _record(walk: Walk, active: ActiveSet) -> int:
-    """Keep the solution at this λ, and say whether the path goes on."""
-    counters, size = walk.counters, active.size[0]
-    if size > walk.max_size:
-        return _CAPPED
-    for a in range(size):
-        j = active.columns[a]
-        if walk.rank_of[j] < 0:
-            walk.rank_of[j], walk.ranking[counters[_RANKED]] = counters[_RANKED], j
-            counters[_RANKED] += 1
-        walk.ranks[counters[_RECORDED] + a], walk.values[counters[_RECORDED] + a] = (
-            walk.rank_of[j],
-            active.beta[a],
-        )
-    position, rss = counters[_POSITION], refit_rss(active)
-    walk.sizes[position], walk.rss[position] = size, rss
-    counters[_RECORDED] += size
-    counters[_POSITION], counters[_ENTRIES] = position + 1, 0
-    exact = active.ridge == 0.0 and rss <= EXACT_FIT * dot(active.y, active.y)
-    last = position + 1 == walk.grid.size or (position + 1 >= walk.required and size >= walk.small)
-    if exact or last:
-        return _FINISHED
-    return _CAPPED if walk.grid[position + 1] < walk.crowded else _RUNNING
+def _accept(walk: Walk, active: ActiveSet) -> int:
+    """Keep the solution at this λ, unless it lies between the grid's and adds no column. Say whether to go on."""
+    steps, kept, size = walk.steps, walk.kept, active.size[0]
+    spare = kept.lambdas.size - kept.count[0] - (steps.grid.size - steps.position[0])
+    if is_on_grid(steps) or (size > last_size(kept) and spare > 0):
+        rss = keep(kept, active)
+        if active.ridge == 0.0 and rss <= EXACT_FIT * dot(active.y, active.y):
+            return _FINISHED
+        if not is_on_grid(steps) and is_near_cap(steps, size):
+            return _CAPPED
+    return _RUNNING if accept(steps, size) else _FINISHED
+
+
+@kernel
+def _next_lambda(walk: Walk, watch: Watch, active: ActiveSet, scanner: Scanner, solved: bool) -> int:
+    """Go on from this λ or, if the step to it jumped, go back and take half of it."""
+    steps, kept, size, status = walk.steps, walk.kept, active.size[0], _RUNNING
+    if jumps(steps, last_size(kept), size) and halve(steps, last_size(kept)):
+        go_back(kept, active, scanner.source)
+        for j in range(watch.barred.size):
+            watch.barred[j] = -1
+    elif solved and size <= steps.max_size:
+        status = _accept(walk, active)
+    else:
+        if last_size(kept) == 0 and size > steps.max_size:  # the selection rule can still use its first columns
+            keep(kept, active)
+        status = _CAPPED
+    while status == _RUNNING and current_lambda(steps) < steps.crowded:
+        status = _RUNNING if halve(steps, last_size(kept)) else _CAPPED
+    if status == _RUNNING:
+        walk.tried[0], walk.entries[0] = walk.tried[0] + 1, 0
+        _set_lambda(walk, active)
+        refresh(active)
+    return status
 
 
 @kernel
 def _move(walk: Walk, watch: Watch, active: ActiveSet, scanner: Scanner, count: int) -> int:
     """Let `count` violators in or, if there are none, go on to the next λ; then solve on the active set."""
-    counters, violators, outcome = walk.counters, watch.violators[:count], ENTERED
+    violators, outcome = watch.violators[:count], ENTERED
     for a in range(active.size[0]):
         watch.barred[active.columns[a]] = -1
-    if count == 0:
-        status = _record(walk, active)
-        if status != _RUNNING:
-            return status
-        _set_lambda(walk, active)
-        refresh(active)
-    else:
-        counters[_ENTRIES] += 1
+    if count > 0:
+        walk.entries[0] += 1
         count = enter_together(active, scanner.source, violators) if count > 1 else 0
         if count == 0:
-            count, outcome = 1, enter(active, scanner.source, violators[0])
-        if outcome == FULL:
-            return _CAPPED
-    if not settle(active) or counters[_ENTRIES] > 1000 + 100 * active.columns.size:
+            outcome = enter(active, scanner.source, violators[0])
+            count = 0 if outcome == FULL else 1
+    if count == 0:
+        status = _next_lambda(walk, watch, active, scanner, outcome != FULL)
+        if status != _RUNNING:
+            return status
+    if not settle(active) or walk.entries[0] > 1000 + 100 * active.columns.size:
         return _DIVERGED
     for a in range(active.size[0]):
         watch.barred[active.columns[a]] = _FOREVER
@@ -187,10 +175,10 @@ def _move(walk: Walk, watch: Watch, active: ActiveSet, scanner: Scanner, count: 
     if count == 1 and stayed == 0:  # so its violation was rounding error
         # A free column is stuck only in the span of other free ones, and those never leave.
         lasting = outcome == DUPLICATE or (outcome == STUCK and active.weights[violators[0]] == 0.0)
-        watch.barred[violators[0]] = _FOREVER if lasting else counters[_POSITION]
+        watch.barred[violators[0]] = _FOREVER if lasting else walk.tried[0]
     if count > 0 and active.slope == 0.0:
-        wanted = 2 * counters[_BATCH] if stayed == violators.size else stayed
-        counters[_BATCH] = max(1, min(wanted, BATCH)) if active.size[0] >= _LARGE_MODEL else 1
+        wanted = 2 * walk.batch[0] if stayed == violators.size else stayed
+        walk.batch[0] = max(1, min(wanted, BATCH)) if active.size[0] >= _LARGE_MODEL else 1
     set_probe(scanner, active.residual)
     return _RUNNING
 
@@ -199,7 +187,7 @@ def _move(walk: Walk, watch: Watch, active: ActiveSet, scanner: Scanner, count: 
 def _advance(state: tuple[Walk, Watch, ActiveSet], scanner: Scanner, pause: bool) -> bool:
     walk, watch, active = state
     # With a concave penalty, the stationary point depends on the true worst violator, so there is no shortlist.
-    counters, convex = walk.counters, active.slope == 0.0
+    convex = active.slope == 0.0
     while True:
         if not pause:
             scan(scanner, scanner.targets)
@@ -208,11 +196,11 @@ def _advance(state: tuple[Walk, Watch, ActiveSet], scanner: Scanner, pause: bool
             draw_up_shortlist(watch, active.weights, scanner.targets)
         targets, shortlisted = scanner.targets, False
         while True:
-            count = find_violators(watch, active, scanner, targets, counters[_POSITION], counters[_BATCH])
+            count = find_violators(watch, active, scanner, targets, walk.tried[0], walk.batch[0])
             if count == 0 and shortlisted:
                 break
-            counters[_STATUS] = _move(walk, watch, active, scanner, count)
-            if counters[_STATUS] != _RUNNING:
+            walk.status[0] = _move(walk, watch, active, scanner, count)
+            if walk.status[0] != _RUNNING:
                 return False
             if not convex:
                 break

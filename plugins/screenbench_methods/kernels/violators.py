@@ -25,7 +25,7 @@ _NEAR = 0.8  # of its threshold: a column below this is not shortlisted
 
 
 class Watch(NamedTuple):
-    barred: Array  # per column: the last grid position at which it may not enter
+    barred: Array  # per column: the last λ, by number, at which it may not enter
     ceiling: Floats  # per column: a bound on |xᵀr| for r = `scanned`
     scanned: Floats
     shortlist: Targets
