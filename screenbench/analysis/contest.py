@@ -1,7 +1,7 @@
 """Who leads on a metric, and who cannot be told apart from the leader."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,6 +20,19 @@ def replications_to_separate(screeners: int) -> int:
     """The fewest with which one screener, by winning every time, can beat another after the adjustment."""
     pairs = math.comb(screeners, 2)
     return math.floor(math.log2(pairs / ALPHA)) + 2 if pairs else 0
+
+
+@dataclass(frozen=True)
+class Lead:
+    """How a contest came out."""
+
+    leaders: list[str]  # the best, then those not separable from it
+    runner_up: str | None  # the best of the rest
+
+    @property
+    def marked(self) -> list[str]:
+        """Those that a table shows in bold: the leaders, unless that is everyone."""
+        return [] if self.runner_up is None else self.leaders
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,29 +62,32 @@ class Contest:
     def order(self) -> list[int]:
         return np.argsort(-self.means if self.metric.better == "higher" else self.means, kind="stable").tolist()
 
-    @cached_property
-    def leaders(self) -> list[str]:
-        """The best, then those not separable from it.
+    def groups(self) -> Iterator[list[str]]:
+        """In order of merit. Each is the best that remains, then those that remain and are not separable from it.
 
         A mean over only the fits that finished can flatter. So the best is, of those that nobody beats on
-        shared replications, the best that finished most; and one that finished few is never marked.
+        shared replications, the best that finished most; and one that finished few joins only its like.
         """
-        eligible = [k for k in self.order if self.share_defined[k] >= self.share_defined.max() / 2]
-        unbeaten = [k for k in eligible if not self.beats[eligible, k].any()] or eligible
-        if not unbeaten:
-            return []
-        best = max(unbeaten, key=self.share_defined.__getitem__)
-        return [self.labels[k] for k in dict.fromkeys([best, *eligible]) if not self.beats[best, k]]
+        left = np.argsort(-self.means if self.metric.better == "higher" else self.means, kind="stable")
+        while left.size:
+            eligible = left[self.share_defined[left] >= self.share_defined[left].max() / 2]
+            beaten = self.beats[np.ix_(eligible, eligible)].any(axis=0)
+            unbeaten = eligible if beaten.all() else eligible[~beaten]
+            best = unbeaten[self.share_defined[unbeaten].argmax()]
+            group = list(dict.fromkeys([best, *eligible[~self.beats[best, eligible]]]))
+            yield [self.labels[k] for k in group]
+            left = left[~np.isin(left, group)]
+
+    @cached_property
+    def lead(self) -> Lead:
+        groups = self.groups()
+        return Lead(next(groups, []), next(groups, [None])[0])
 
     @cached_property
     def ranks(self) -> dict[str, int]:
-        """In order of merit. Each group is the best that remains with those not separable from it."""
         ranks: dict[str, int] = {}
-        head, rank = -1, 0
-        for place, k in enumerate(self.order):
-            if head < 0 or self.beats[head, k]:
-                head, rank = k, place + 1
-            ranks[self.labels[k]] = rank
+        for group in self.groups():
+            ranks |= dict.fromkeys(group, len(ranks) + 1)
         return ranks
 
     def mean(self, label: str) -> float:

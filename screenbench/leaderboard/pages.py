@@ -26,8 +26,8 @@ from screenbench.report.wording import count
 _SIGNATURE = "Built by screenbench from the entries beside this page."
 _KEY = (
     "Ranked by the correctly fitted rate; = is a tie. Brackets hold 95% Wilson intervals. Bold marks the best and all "
-    "that paired, Holm-adjusted tests cannot separate from it at the 5% level. Time is the median for one fit "
-    "and, over several designs, the median of their medians."
+    "that paired, Holm-adjusted tests cannot separate from it at the 5% level, unless that is every row. Time is the "
+    "median for one fit and, over several designs, the median of their medians."
 )
 _HISTORY = 100  # entries
 

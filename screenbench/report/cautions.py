@@ -11,7 +11,7 @@ from screenbench.report.wording import count, listing
 def has_large_model(results: Results, cell: Cell) -> bool:
     """Whether good coverage comes with a model much larger than the true one."""
     row, true = results.rows[cell], cell.true_count
-    leads = cell.screener.label in results.contests[cell.design.name]["coverage"].leaders and row["coverage"] > 0
+    leads = cell.screener.label in results.contests[cell.design.name]["coverage"].lead.marked
     return bool(true and (leads or row["coverage"] >= 50) and row["model_size"] >= max(2 * true, true + 3))
 
 
@@ -57,7 +57,7 @@ def cautions(results: Results) -> Iterator[str]:
     if results.manifest.replications < needed:
         yield (
             f"Within a design, no test can separate so many screeners with fewer than {needed} replications, "
-            "so all are marked alike."
+            "so none is marked."
         )
     if capped:
         yield (

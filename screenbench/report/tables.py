@@ -24,7 +24,7 @@ MAIN_METRICS = ("coverage", "correct_zeros", "incorrect_zeros", "correctly_fitte
 KEY = (
     "Brackets hold 95% Wilson intervals and parentheses Monte Carlo standard errors. Time is the median for one fit. "
     "{mark} marks the best in a column and all that paired, Holm-adjusted tests cannot separate from it at "
-    "the 5% level."
+    "the 5% level, unless that is every row."
 )
 _ABSENT = Entry(MISSING, math.nan)
 
@@ -54,7 +54,7 @@ def _metric_table(results: Results, design: DesignEntry, names: Sequence[str]) -
     contests, metrics = results.contests[design.name], [results.metrics[name] for name in names]
     rows = []
     for label, cell in results.cells[design.name].items():
-        leads = [metric.name in contests and label in contests[metric.name].leaders for metric in metrics]
+        leads = [metric.name in contests and label in contests[metric.name].lead.marked for metric in metrics]
         rows.append(
             [
                 Entry(label),
@@ -144,7 +144,7 @@ def standings(fitted: Contest, coverage: Contest, extras: dict[str, list[Entry]]
         if label in ranks:
             tied = list(ranks.values()).count(ranks[label]) > 1
             rank = Entry(f"{ranks[label]}{'=' if tied else ''}", ranks[label])
-            rates = [rate_entry(c.mean(label), c.replications, label in c.leaders) for c in (fitted, coverage)]
+            rates = [rate_entry(c.mean(label), c.replications, label in c.lead.marked) for c in (fitted, coverage)]
         else:
             rank, rates = Entry("incomplete", math.nan, alert=True), [_ABSENT, _ABSENT]
         rows.append([Entry(label), rank, *rates, *extras[label]])

@@ -27,7 +27,7 @@ def verdict(results: Results) -> Iterator[str]:
     if coverage.means.max() == 0:
         yield f"Coverage: no{other} screener ever kept every true variable."
     elif any(cell.true_count for cell in results.all_cells):
-        sizes = {label: pooled(results, label, "model_size") for label in coverage.leaders}
+        sizes = {label: pooled(results, label, "model_size") for label in coverage.lead.leaders}
         smallest = min((label for label in sizes if sizes[label].size), key=lambda label: sizes[label].mean())
         who = "It keeps" if len(sizes) == 1 else f"Of these, {smallest} has the smallest models:"
         yield f"Coverage{over}: {_lead(coverage, 'coverage')} {who} {sizes[smallest].mean():.1f} variables on average."
@@ -35,24 +35,22 @@ def verdict(results: Results) -> Iterator[str]:
 
 
 def _lead(result: Contest, what: str) -> str:
-    best, *tied = result.leaders
+    best, *tied = result.lead.leaders
     rate = f"{percent(result.mean(best))}% {what}"
     if len(result.labels) == 1:
         return f"{best} has {rate}."
     if not tied:
-        return (
-            f"{best} leads with {rate}, ahead of {result.labels[result.order[1]]} with "
-            f"{percent(result.means[result.order[1]])}%."
-        )
+        runner_up = str(result.lead.runner_up)
+        return f"{best} leads with {rate}, ahead of {runner_up} with {percent(result.mean(runner_up))}%."
     lowest = percent(min(map(result.mean, tied)))
     span = rate if rate.startswith(lowest + "%") else f"{lowest} to {rate}"
     if len(tied) + 1 == len(result.labels):
         return f"these replications do not separate any screener from the best ({span})."
-    return f"{listing(result.leaders)} share the lead, with {span}."
+    return f"{listing(result.lead.leaders)} share the lead, with {span}."
 
 
 def _cost(results: Results, result: Contest) -> str:
-    times = {label: pooled(results, label, "seconds") for label in result.leaders}
+    times = {label: pooled(results, label, "seconds") for label in result.lead.leaders}
     medians = {label: float(np.median(values)) for label, values in times.items() if values.size}
     fastest, slowest = min(medians, key=medians.__getitem__), max(medians, key=medians.__getitem__)
     if fastest == slowest:
@@ -68,7 +66,7 @@ def _prediction(results: Results) -> Iterator[str]:
     contests = [result for result in contests if len(result.labels) > 1]
     if not any(result.beats.any() for result in contests):
         return
-    leads = Counter(label for result in contests for label in result.leaders)
+    leads = Counter(label for result in contests for label in result.lead.leaders)
     most = max(leads.values())
     best = [label for label, designs in leads.items() if designs == most]
     where = f"in {most} of {count(len(contests), 'design')}"

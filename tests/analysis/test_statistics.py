@@ -6,6 +6,7 @@ from screenbench.analysis.contest import contest, pooled_contest, replications_t
 from screenbench.analysis.intervals import censored_quantile, wilson
 from screenbench.analysis.paired import compare_means, compare_rates, holm, one_sided_t
 from screenbench.manifest import MetricEntry
+from screenbench.report.tables import standings
 
 RATE, MEAN = MetricEntry("rate", "rate", "higher", ""), MetricEntry("mean", "mean", "lower", "")
 
@@ -67,7 +68,7 @@ def test_equally_good_screeners_are_told_apart_at_most_about_one_time_in_twenty(
     for _ in range(1000):
         skill = rng.standard_normal(100) + rng.standard_normal((screeners, 100))  # the same data make them alike
         values = 100.0 * (skill > -0.5) if metric is RATE else np.exp(skill / 2)
-        false_alarms += len(contest(metric, dict(enumerate(values))).leaders) < screeners
+        false_alarms += len(contest(metric, dict(enumerate(values))).lead.leaders) < screeners
     assert false_alarms <= stats.binom(1000, 0.05).ppf(0.99)
 
 
@@ -76,20 +77,45 @@ def test_leaders_and_ranks_allow_ties():
         return 100.0 * (np.arange(100) < successes)
 
     result = contest(RATE, {"poor": rate(10), "good": rate(90), "close": rate(88), "middling": rate(50)})
-    assert result.leaders == ["good", "close"]
+    assert result.lead.leaders == ["good", "close"]
     assert result.ranks == {"good": 1, "close": 1, "middling": 3, "poor": 4}
     assert pooled_contest(RATE, [{"a": rate(9), "b": rate(1)}, {"b": rate(5)}]).labels == ["b"]
 
 
+def bold_and_ranks(values):
+    result = contest(RATE, values)
+    rows = standings(result, result, {label: [] for label in values}).rows
+    return {row[0].text for row in rows if row[2].lead}, {row[0].text: row[1].value for row in rows}
+
+
+def test_a_screener_that_the_best_does_not_beat_shares_its_rank_though_a_better_one_does_not():
+    places = np.arange(100)
+    values = {"A": places < 80, "B": places < 70, "C": places >= 35}
+    assert bold_and_ranks({k: 100.0 * v for k, v in values.items()}) == ({"A", "C"}, {"A": 1, "C": 1, "B": 3})
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_bold_and_ranks_always_agree(seed):
+    rng = np.random.default_rng(seed)
+    difficulty = rng.random((2, 100))  # screeners that share a row are nested, and so are easily separated
+    values = {
+        f"s{k}": 100.0 * (difficulty[rng.integers(2)] < rng.uniform(0.55, 0.8)) for k in range(rng.integers(1, 8))
+    }
+    bold, ranks = bold_and_ranks(values)
+    first = {label for label, rank in ranks.items() if rank == 1}
+    assert bold == (first if len(first) < len(values) else set())
+    assert list(ranks.values()) == sorted(ranks.values())
+
+
 def test_a_screener_cannot_lead_a_mean_by_failing_on_hard_data():
     errors = np.arange(1.0, 101)
-    assert contest(MEAN, {"picky": np.where(errors < 10, errors, np.nan), "steady": errors}).leaders == ["steady"]
+    assert contest(MEAN, {"picky": np.where(errors < 10, errors, np.nan), "steady": errors}).lead.leaders == ["steady"]
 
 
 @pytest.mark.parametrize("screeners", [2, 9, 30])
 def test_the_fewest_replications_that_can_separate_anything(screeners):
     def leaders(count):
-        return contest(RATE, {k: np.full(count, 100.0 * (k == 0)) for k in range(screeners)}).leaders
+        return contest(RATE, {k: np.full(count, 100.0 * (k == 0)) for k in range(screeners)}).lead.leaders
 
     needed = replications_to_separate(screeners)
     assert (len(leaders(needed - 1)), leaders(needed)) == (screeners, [0])
@@ -97,4 +123,4 @@ def test_the_fewest_replications_that_can_separate_anything(screeners):
 
 def test_one_failure_does_not_hand_the_lead_to_a_poor_screener():
     errors = np.arange(1.0, 101)
-    assert contest(MEAN, {"poor": errors + 9, "good": np.where(errors < 100, errors, np.nan)}).leaders == ["good"]
+    assert contest(MEAN, {"poor": errors + 9, "good": np.where(errors < 100, errors, np.nan)}).lead.leaders == ["good"]
