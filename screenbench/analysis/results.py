@@ -86,10 +86,14 @@ class Results:
             design: {m.name: contest(m, self._complete(design, m.name)) for m in contested} for design in self.cells
         }
 
+    @property
+    def distinct_designs(self) -> list[str]:
+        """Designs that differ only in name have the same data, which must not count twice."""
+        return list({design.key: design.name for design in self.manifest.designs}.values())
+
     @cached_property
     def overall(self) -> dict[str, Contest]:
-        # Designs that differ only in name have the same data, which must not count twice.
-        distinct = list({design.key: design.name for design in self.manifest.designs}.values())
+        distinct = self.distinct_designs
         # With no true variable, selecting nothing has full coverage.
         pooled = {"correctly_fitted": distinct, "coverage": list(filter(self.has_signal, distinct)) or distinct}
         return {

@@ -1,11 +1,11 @@
-"""The few sentences that open a report: who leads, on what, and at what cost."""
+"""The few sentences that open a report: who leads, on what, and at what cost. A tie is never told as a win."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
-from screenbench.analysis.contest import Contest
+from screenbench.analysis.contest import Contest, Lead
 from screenbench.analysis.results import Results
 from screenbench.report.tables import pooled
 from screenbench.report.wording import count, duration, listing, percent
@@ -23,54 +23,87 @@ def verdict(results: Results) -> Iterator[str]:
     if fitted.means.max() == 0:
         yield f"Exact recovery: no{other} screener ever selected exactly the true model."
     else:
-        yield f"Exact recovery{over}: {_lead(fitted, 'correctly fitted')} {_cost(results, fitted)}"
+        yield f"Exact recovery{over}: {_lead(fitted, 'correctly fitted')} {_cost(results, fitted.lead)}"
     if coverage.means.max() == 0:
         yield f"Coverage: no{other} screener ever kept every true variable."
     elif any(cell.true_count for cell in results.all_cells):
-        sizes = {label: pooled(results, label, "model_size") for label in coverage.lead.leaders}
-        smallest = min((label for label in sizes if sizes[label].size), key=lambda label: sizes[label].mean())
-        who = "It keeps" if len(sizes) == 1 else f"Of these, {smallest} has the smallest models:"
-        yield f"Coverage{over}: {_lead(coverage, 'coverage')} {who} {sizes[smallest].mean():.1f} variables on average."
-    yield from _prediction(results)
+        yield f"Coverage{over}: {_lead(coverage, 'coverage')} {_sizes(results, coverage.lead)}"
+    leads = [results.contests[design]["prediction_error"].lead for design in results.distinct_designs]
+    if contested := [lead for lead in leads if lead.marked or len(lead.leaders) > 1]:
+        yield f"Prediction: {_lowest_error(contested[0]) if len(contested) == 1 else _lowest_errors(contested)}"
 
 
 def _lead(result: Contest, what: str) -> str:
-    best, *tied = result.lead.leaders
+    (best, *tied), runner_up = result.lead.leaders, result.lead.runner_up
     rate = f"{percent(result.mean(best))}% {what}"
-    if len(result.labels) == 1:
-        return f"{best} has {rate}."
-    if not tied:
-        runner_up = str(result.lead.runner_up)
-        return f"{best} leads with {rate}, ahead of {runner_up} with {percent(result.mean(runner_up))}%."
-    lowest = percent(min(map(result.mean, tied)))
+    lowest = percent(min(map(result.mean, result.lead.leaders)))
     span = rate if rate.startswith(lowest + "%") else f"{lowest} to {rate}"
-    if len(tied) + 1 == len(result.labels):
-        return f"these replications do not separate any screener from the best ({span})."
-    return f"{listing(result.lead.leaders)} share the lead, with {span}."
+    if runner_up is None:
+        return (
+            f"these replications do not separate any screener from the best ({span})."
+            if tied
+            else f"{best} has {rate}."
+        )
+    second = f"{runner_up} with {percent(result.mean(runner_up))}%"
+    if tied:
+        return f"{listing(result.lead.leaders)} share the lead, with {span}; next is {second}."
+    return f"{best} leads with {rate}, ahead of {second}."
 
 
-def _cost(results: Results, result: Contest) -> str:
-    times = {label: pooled(results, label, "seconds") for label in result.lead.leaders}
+def _cost(results: Results, lead: Lead) -> str:
+    times = {label: pooled(results, label, "seconds") for label in lead.leaders}
     medians = {label: float(np.median(values)) for label, values in times.items() if values.size}
     fastest, slowest = min(medians, key=medians.__getitem__), max(medians, key=medians.__getitem__)
     if fastest == slowest:
         return f"A fit by {fastest} takes {duration(medians[fastest])}."
     return (
-        f"Among them, a fit takes from {duration(medians[fastest])} ({fastest}) to "
+        f"Among the leaders, a fit takes from {duration(medians[fastest])} ({fastest}) to "
         f"{duration(medians[slowest])} ({slowest})."
     )
 
 
-def _prediction(results: Results) -> Iterator[str]:
-    contests = [by_metric["prediction_error"] for by_metric in results.contests.values()]
-    contests = [result for result in contests if len(result.labels) > 1]
-    if not any(result.beats.any() for result in contests):
-        return
-    leads = Counter(label for result in contests for label in result.lead.leaders)
-    most = max(leads.values())
-    best = [label for label, designs in leads.items() if designs == most]
-    where = f"in {most} of {count(len(contests), 'design')}"
-    yield (
-        f"Prediction: {listing(best)} {'has' if len(best) == 1 else 'have'} the lowest error, or one not "
-        f"separable from it, {where}."
-    )
+def _sizes(results: Results, lead: Lead) -> str:
+    sizes = {label: pooled(results, label, "model_size") for label in lead.leaders}
+    means = {label: round(float(values.mean()), 1) for label, values in sizes.items() if values.size}
+    low, high = min(means.values()), max(means.values())
+    if low == high:
+        return f"{lead.leaders[0] if len(sizes) == 1 else 'Each leader'} keeps {low:.1f} variables on average."
+    fewest, most = (listing([label for label in means if means[label] == size], 3) for size in (low, high))
+    return f"The leaders keep from {low:.1f} variables on average ({fewest}) to {high:.1f} ({most})."
+
+
+def _lowest_error(lead: Lead) -> str:
+    if not lead.marked:
+        return "these replications do not separate any screener's error from the lowest."
+    if len(lead.leaders) == 1:
+        return f"{lead.leaders[0]} has the lowest error, ahead of {lead.runner_up}."
+    return f"{listing(lead.leaders)} share the lowest error; next is {lead.runner_up}."
+
+
+def _lowest_errors(leads: list[Lead]) -> str:
+    """Over several designs: the clear wins, the shared leads and the ties of all, each counted apart."""
+    lowest = Counter(lead.leaders[0] for lead in leads)
+    wins = Counter(lead.leaders[0] for lead in leads if len(lead.marked) == 1)
+    shared = Counter(tuple(sorted(lead.marked)) for lead in leads if len(lead.marked) > 1)
+    ties = sum(not lead.marked for lead in leads)
+    if ties == len(leads):
+        return f"in none of the {len(leads)} designs is any screener's error separable from the lowest."
+    seconds = [lead.runner_up for lead in leads if lead.runner_up]
+    labels = dict.fromkeys([*(label for lead in leads for label in lead.leaders), *seconds])
+    first, second, *_ = sorted(labels, key=lambda label: (-wins[label], -lowest[label]))
+
+    sentences = [
+        f"{first} clearly has the lowest error in {wins[first]} of {len(leads)} designs, and "
+        f"{'the runner-up, ' + second + ',' if wins[second] < wins[first] else second} in {wins[second] or 'none'}."
+        if wins
+        else f"no screener clearly has the lowest error in any of the {len(leads)} designs."
+    ]
+    if others := wins.total() - wins[first] - wins[second]:
+        sentences.append(f"Others clearly have it in {others}.")
+    if shared:
+        [(group, times)] = shared.most_common(1)
+        who = f" by {listing(group)}" if times == shared.total() else f" (by {listing(group)} in {times})"
+        sentences.append(f"The lead is shared in {count(shared.total(), 'design')}{who}.")
+    if ties:
+        sentences.append(f"All tie in {count(ties, 'design')}.")
+    return " ".join(sentences)
