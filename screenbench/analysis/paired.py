@@ -33,7 +33,7 @@ def compare_rates(first: Floats, second: Floats) -> Paired:
 
 
 def compare_means(first: Floats, second: Floats) -> Paired:
-    """The paired t test and interval.
+    """The paired t test and interval, or Hall's (1992) skew-corrected ones where those are more cautious.
 
     With m non-zero differences, p is at least 2^(1 − m), the least that flipping their signs can give:
     otherwise a few equal differences in a count would look like certainty.
@@ -46,11 +46,27 @@ def compare_means(first: Floats, second: Floats) -> Paired:
         mean = differences.sum(axis=-1) / pairs
         spread = np.where(known, differences - mean[..., None], 0.0)
         error = np.sqrt(np.square(spread).sum(axis=-1) / (pairs - 1) / pairs)
-        p = np.nan_to_num(2 * special.stdtr(pairs - 1, -np.abs(mean / error)), nan=1.0)
+        scaled = spread / (error * pairs)[..., None]
+        skewness = np.nan_to_num((scaled * scaled * scaled).sum(axis=-1))  # of the mean
+        t = mean / error
+        p = np.nan_to_num(2 * special.stdtr(pairs - 1, -np.fmin(np.abs(t), np.abs(_hall(t, skewness)))), nan=1.0)
         counts, which = np.unique(pairs, return_inverse=True)
-        half = special.stdtrit(counts - 1, 1 - ALPHA / 2)[which].reshape(np.shape(pairs)) * error
+        limit = special.stdtrit(counts - 1, 1 - ALPHA / 2)[which].reshape(np.shape(pairs))
+        low = mean - error * np.maximum(limit, _hall_inverse(limit, skewness))
+        high = mean - error * np.minimum(-limit, _hall_inverse(-limit, skewness))
     floor = np.minimum(1.0, 2.0 ** (1 - real.sum(axis=-1)))
-    return Paired(pairs, mean, mean - half, mean + half, np.maximum(p, floor))
+    return Paired(pairs, mean, low, high, np.maximum(p, floor))
+
+
+def _hall(t: Floats, skewness: Floats) -> Floats:
+    """The increasing cubic that removes a t statistic's skewness and bias, given the skewness of the mean."""
+    return t + skewness * t**2 / 3 + skewness**2 * t**3 / 27 + skewness / 6
+
+
+def _hall_inverse(value: Floats, skewness: Floats) -> Floats:
+    shifted = value - skewness / 6
+    root = np.cbrt(1 + skewness * shifted)
+    return 3 * shifted / (root**2 + root + 1)  # which is 3 (root − 1) / skewness
 
 
 def holm(p: Floats) -> Floats:

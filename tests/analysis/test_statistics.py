@@ -38,9 +38,27 @@ def test_paired_means_match_scipy_and_leave_out_missing_pairs(seed):
     first, second = np.random.default_rng(seed).normal([[0.3], [0]], 1, (2, 50))
     first[:3] = np.nan
     expected, result = stats.ttest_rel(first[3:], second[3:]), compare_means(first, second)
-    assert (result.pairs, result.p) == (47, pytest.approx(expected.pvalue))
-    assert (result.low, result.high) == pytest.approx(tuple(expected.confidence_interval()))
+    differences = first[3:] - second[3:]
+    spread = differences.std(ddof=1)
+    ratio, skew = differences.mean() / spread, stats.moment(differences, 3) / spread**3
+    hall = np.sqrt(47) * (ratio + skew * ratio**2 / 3 + skew**2 * ratio**3 / 27 + skew / (6 * 47))
+    assert (result.pairs, result.p) == (47, pytest.approx(max(expected.pvalue, 2 * stats.t.sf(abs(hall), 46))))
+    plain = expected.confidence_interval()
+    assert result.low <= plain.low + 1e-12 < plain.high <= result.high + 2e-12
+    for end in (result.low, result.high):
+        assert compare_means(first - end, second).p == pytest.approx(0.05)
     assert one_sided_t(second) == pytest.approx(stats.ttest_1samp(second, 0, alternative="greater").pvalue)
+
+
+def test_skewed_errors_with_equal_means_are_seldom_told_apart_and_power_is_kept():
+    rng = np.random.default_rng(0)
+    wild, tame = rng.lognormal(-1.125, 1.5, (4000, 100)), rng.lognormal(-0.125, 0.5, (4000, 100))
+    assert (
+        np.mean(compare_means(wild, tame).p < 0.05) < 0.10 < np.mean(stats.ttest_rel(wild, tame, axis=1).pvalue < 0.05)
+    )
+    shifted = rng.normal(0.3, 1, (4000, 100))
+    plain = np.mean(stats.ttest_1samp(shifted, 0, axis=1).pvalue < 0.05)
+    assert np.mean(compare_means(shifted, 0 * shifted).p < 0.05) > plain - 0.01
 
 
 def test_rounding_error_and_a_few_equal_differences_prove_nothing():
