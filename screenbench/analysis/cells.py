@@ -13,7 +13,7 @@ from screenbench.analysis.metrics import screenbench_metrics
 from screenbench.analysis.outcomes import measure, outcome_of
 from screenbench.arrays import Array, Floats, Mask
 from screenbench.manifest import DesignEntry, Manifest, MetricEntry, ScreenerEntry
-from screenbench.record import Fit, Truth
+from screenbench.record import RANKS_KEPT, Fit, Truth
 from screenbench.runner.store import Store
 
 NOT_RUN = "not run"  # the status of a fit that an interrupted run did not reach
@@ -36,7 +36,8 @@ class Cell:
     missed_count: Floats  # of true columns
     relative_time: Floats  # the time spent on a core, over the calibration workload's
     runs: set[int] = field(default_factory=set)
-    ranks: bool = False  # whether the screener gives a ranking
+    longest_ranking: int = 0
+    shortest_miss: float = math.inf  # the length of the shortest ranking that lacks a true column
     missed: Counter[int] = field(default_factory=Counter)  # by a true column's place among the true ones
     true_columns: list[int] | None = None  # where they are the same in every replication
     true_count: int = 0  # the most in any replication
@@ -47,6 +48,11 @@ class Cell:
         """The finished fits' values, sorted, with a missing one counted as larger than any other."""
         values = self.values[metric][self.finished]
         return np.sort(np.where(np.isnan(values), np.inf, values))
+
+    @property
+    def measured_budget(self) -> int:
+        """The largest number of columns at which every ranking shows whether it holds the true ones."""
+        return int(min(self.longest_ranking, self.shortest_miss))
 
     @cached_property
     def finished(self) -> Mask:
@@ -120,7 +126,9 @@ def _read_cell(
         if fit.seconds is not None and fit.calibration:
             cell.relative_time[k] = max(fit.seconds - fit.queued, 1e-7) / fit.calibration
         missed_count[k] = len(outcome.true - outcome.selected)
-        cell.ranks |= fit.ranking.size > 0
+        ranked, holds_all = fit.ranking.size, bool(fit.true_ranks.all())
+        cell.longest_ranking = max(cell.longest_ranking, outcome.d if ranked == RANKS_KEPT else ranked)
+        cell.shortest_miss = min(cell.shortest_miss, math.inf if holds_all else ranked)
         cell.missed.update(place for place, j in enumerate(outcome.truth.support.tolist()) if j not in outcome.selected)
         if k == 0 and fit.criterion:
             cell.first_path = fit

@@ -97,7 +97,7 @@ def _entry(metric: MetricEntry, cell: Cell, row: dict[str, Any], lead: bool) -> 
     name = metric.name
     if metric.kind == "quantiles":
         low, _, middle, _, high = (row[f"{name}_{suffix}"] for suffix in QUANTILES)
-        if not cell.finished.any() or (name == "min_model_size" and not cell.ranks and math.isnan(low)):
+        if not cell.finished.any() or (name == "min_model_size" and not cell.longest_ranking and math.isnan(low)):
             return _ABSENT
         low, text, high = ("∞" if math.isnan(value) else f"{round(value, 1):g}" for value in (low, middle, high))
         return Entry(text, 1e300 if math.isnan(middle) else middle, f"[{low}, {high}]")

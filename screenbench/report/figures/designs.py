@@ -61,7 +61,9 @@ class DesignFigures:
         yield self._picture(canvas, "rates", "Coverage and correctly fitted rates, with 95% Wilson intervals.")
 
     def budget(self) -> Iterator[Picture]:
-        shown = {d: {k: c for k, c in self._cells(d).items() if c.ranks and c.true_count} for d in self.designs}
+        shown = {
+            d: {k: c for k, c in self._cells(d).items() if c.measured_budget and c.true_count} for d in self.designs
+        }
         shown = {design: cells for design, cells in shown.items() if cells}
         if not shown:
             return
@@ -70,10 +72,11 @@ class DesignFigures:
         for panel, cells in zip(canvas.panels, shown.values(), strict=True):
             d = next(iter(cells.values())).design.spec["d"]
             for place, (label, cell) in enumerate(cells.items()):
-                sizes = cell.ordered("min_model_size")
+                sizes, end = cell.ordered("min_model_size"), cell.measured_budget
                 # Markers are staggered, so that lines which coincide can still be told apart.
                 marked = np.geomspace(1, d, 3 * len(cells) + 2)[1 + place : -1 : len(cells)]
-                budgets = np.unique(np.concatenate([[1, d], sizes[np.isfinite(sizes) & (sizes >= 1)], marked]))
+                marked = np.append(marked[marked < end], [end] if end < d else [])
+                budgets = np.unique(np.concatenate([[1, end], sizes[(sizes >= 1) & (sizes <= end)], marked]))
                 covered = 100 * np.searchsorted(sizes, budgets, side="right") / len(cell.status)
                 panel.plot(
                     budgets,
@@ -87,7 +90,8 @@ class DesignFigures:
             percent_axis(panel.yaxis)
         caption = (
             "Coverage when every screener may keep the same number of variables, taken from the top of its ranking. "
-            "A path method ranks only the variables that entered its path, so its curve goes flat."
+            "A curve ends with the shortest ranking that lacks a true variable, since nothing is known beyond it. "
+            "A path method ranks only the variables that entered before max_size."
         )
         yield self._picture(canvas, "budget", caption)
 
