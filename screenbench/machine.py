@@ -1,4 +1,4 @@
-"""The processor, memory and load of the machine that this process runs on."""
+"""The processor and memory of the machine that this process runs on."""
 
 import os
 import pathlib
@@ -45,17 +45,6 @@ def hardware() -> str:
         # Virtual machines give many generations of processor one name.
         processor = f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"
     return f"{processor or platform.machine()}, {os.cpu_count()} cores, {platform.system()}"
-
-
-def seconds_queued() -> float:
-    """How long this thread has been ready to run but kept off a core; 0 where the system does not say."""
-    try:
-        descriptor = os.open("/proc/thread-self/schedstat", os.O_RDONLY)
-    except OSError:
-        return 0.0
-    fields = os.read(descriptor, 128).split()
-    os.close(descriptor)
-    return int(fields[1]) / 1e9
 
 
 def current_commit() -> str:

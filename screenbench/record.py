@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from screenbench.arrays import NO_INDICES, Floats, Indices
+from screenbench.clock import Span
 
 Status = Literal["ok", "error", "timeout", "crashed", "skipped"]
 RANKS_KEPT = 1000
@@ -51,6 +52,10 @@ class Fit:
     criterion: str = ""
     at_cap: bool = False
     prediction_error: float | None = None  # needs the generator's covariance, so it is computed with the fit
+
+    @property
+    def working_seconds(self) -> float | None:
+        return None if self.seconds is None else Span(self.seconds, self.queued).working
 
 
 @dataclass(frozen=True, eq=False)

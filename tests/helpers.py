@@ -1,6 +1,7 @@
 """Data and plain NumPy references shared by the tests."""
 
 import pathlib
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -93,3 +94,6 @@ def small_scenario(screeners, **more):
 def read_fits(folder):
     """fits.csv without its times."""
     return pd.read_csv(folder / "fits.csv", dtype={"support": str, "message": str}).drop(columns="seconds")
+
+
+needs_r = pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")

@@ -36,11 +36,8 @@ def r_function(
     `ranking` and `coef`.
     """
     with data.untimed():
-        process = _process(script, function)
-        process.send(X, y, int(data.rng.integers(2**31)), args or {})
-    process.call()
-    with data.untimed():
-        parts = process.answer()
+        parts, seconds, queued = _process(script, function).call(X, y, int(data.rng.integers(2**31)), args or {})
+    data.add_time(seconds, queued)
     if "answer" in parts:
         return _from_one(parts["answer"], data.d)
     if "support" not in parts:

@@ -8,7 +8,7 @@ import tempfile
 import warnings
 import weakref
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,12 @@ _SERVER = pathlib.Path(__file__).with_name("server.R")
 
 class RError(RuntimeError):
     """R's own message."""
+
+
+class Answer(NamedTuple):
+    parts: dict[str, Array]
+    seconds: float  # of the function alone
+    queued: float
 
 
 class RProcess:
@@ -41,21 +47,18 @@ class RProcess:
     def alive(self) -> bool:
         return self.close.alive and self._process.poll() is None
 
-    def send(self, X: Floats, y: Floats, seed: int, args: Mapping[str, Any]) -> None:
+    def call(self, X: Floats, y: Floats, seed: int, args: Mapping[str, Any]) -> Answer:
         with open(os.path.join(self._folder.name, "input"), "wb") as file:
             y.tofile(file)
             X.T.tofile(file)
-        self._ask(r_literal({"n": X.shape[0], "d": X.shape[1], "seed": seed, "args": args}))
-
-    def call(self) -> None:
-        self._ask("call")
-
-    def answer(self) -> dict[str, Array]:
-        kinds = dict(part.split(":") for part in self._ask("answer").split())
+        request = r_literal({"n": X.shape[0], "d": X.shape[1], "seed": seed, "args": args})
+        seconds, queued, *written = self._ask(request).split()
+        kinds = dict(part.split(":") for part in written)
         parts = {name: np.fromfile(os.path.join(self._folder.name, name)) for name in kinds}
         if any(np.isnan(values).any() for values in parts.values()):
             raise RError("the function returned NA")
-        return {name: values != 0 if kinds[name] == "logical" else values for name, values in parts.items()}
+        parts = {name: values != 0 if kinds[name] == "logical" else values for name, values in parts.items()}
+        return Answer(parts, float(seconds), float(queued))
 
     def _ask(self, command: str) -> str:
         assert self._process.stdin is not None

@@ -20,6 +20,16 @@ local({
     writeBin(as.double(value), path(name))
     paste0(name, ":", if (is.logical(value)) "logical" else "numeric")
   }
+  # The wall clock, and how long R has been kept off a core, with no such wait between the two readings.
+  clocks <- function() {
+    queued <- function() {
+      if (file.exists("/proc/self/schedstat")) scan("/proc/self/schedstat", quiet = TRUE)[2] / 1e9 else 0
+    }
+    repeat {
+      reading <- c(queued = queued(), seconds = as.numeric(Sys.time()))
+      if (queued() == reading[["queued"]]) return(reading)
+    }
+  }
   guarded <- function(work) {
     tryCatch(
       withCallingHandlers(work, warning = function(w) {
@@ -48,16 +58,13 @@ local({
       dim(X) <- c(request$n, request$d)
       close(input)
       set.seed(request$seed)
-      reply("ok")
-
-      next_command()
+      start <- clocks()
       answer <- do.call(method, c(list(quote(X), quote(y)), request$args))
-      reply("ok")
-
-      next_command()
+      spent <- clocks() - start
       if (!is.list(answer)) answer <- list(answer = answer)
       parts <- c("answer", "support", "ranking", "coef")
-      reply("ok", paste(unlist(lapply(parts, function(name) write_part(answer[[name]], name))), collapse = " "))
+      written <- unlist(lapply(parts, function(name) write_part(answer[[name]], name)))
+      reply("ok", paste(c(sprintf("%.7f", spent[c("seconds", "queued")]), written), collapse = " "))
     })
   }
 })

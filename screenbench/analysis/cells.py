@@ -12,6 +12,7 @@ import numpy as np
 from screenbench.analysis.metrics import screenbench_metrics
 from screenbench.analysis.outcomes import measure, outcome_of
 from screenbench.arrays import Array, Floats, Mask
+from screenbench.clock import NO_TIME, Span
 from screenbench.manifest import DesignEntry, Manifest, MetricEntry, ScreenerEntry
 from screenbench.record import RANKS_KEPT, Fit, Truth
 from screenbench.runner.store import Store
@@ -36,6 +37,7 @@ class Cell:
     missed_count: Floats  # of true columns
     relative_time: Floats  # the time spent on a core, over the calibration workload's
     runs: set[int] = field(default_factory=set)
+    spent: Span = NO_TIME  # by all the finished fits
     longest_ranking: int = 0
     shortest_miss: float = math.inf  # the length of the shortest ranking that lacks a true column
     missed: Counter[int] = field(default_factory=Counter)  # by a true column's place among the true ones
@@ -123,8 +125,9 @@ def _read_cell(
         outcome = outcome_of(design, truths[k], fit)
         table[k] = [measure(metric, outcome) for metric in metrics]
         support[k], cell.at_cap[k] = " ".join(map(str, fit.support.tolist())), fit.at_cap
-        if fit.seconds is not None and fit.calibration:
-            cell.relative_time[k] = max(fit.seconds - fit.queued, 1e-7) / fit.calibration
+        if fit.seconds and fit.calibration:
+            cell.relative_time[k] = values["seconds"][k] / fit.calibration
+            cell.spent = cell.spent.plus(Span(fit.seconds, fit.queued))
         missed_count[k] = len(outcome.true - outcome.selected)
         ranked, holds_all = fit.ranking.size, bool(fit.true_ranks.all())
         cell.longest_ranking = max(cell.longest_ranking, outcome.d if ranked == RANKS_KEPT else ranked)

@@ -36,8 +36,8 @@ def model_size(outcome: Outcome) -> int:
 
 
 def seconds(outcome: Outcome) -> float | None:
-    """Wall time of the screener alone, warmed up, on one thread."""
-    return outcome.fit.seconds
+    """Wall time of the screener alone, warmed up, on one thread, less any wait for a core."""
+    return outcome.fit.working_seconds
 
 
 def false_positives(outcome: Outcome) -> int:

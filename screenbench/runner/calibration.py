@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from screenbench.machine import seconds_queued
+from screenbench.clock import now
 
 _INTERVAL = 0.1
 
@@ -24,9 +24,9 @@ class Calibration:
         return self._seconds
 
     def _measure(self) -> float:
-        queued, start = seconds_queued(), time.perf_counter()
+        start = now()
         # Passes over a matrix, a sort and interpreted code: the mix that screeners are made of.
         for column in range(8):
             order = np.argsort(np.abs(self._matrix[:, column] @ self._matrix))
             sum(index * index for index in order[:400].tolist())
-        return max(time.perf_counter() - start - (seconds_queued() - queued), 1e-6)
+        return now().minus(start).working

@@ -1,6 +1,5 @@
 """One replication's data, and the timed fit of one method to it."""
 
-import time
 import traceback
 import warnings
 from dataclasses import replace
@@ -8,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from screenbench.arrays import Indices, read_only
+from screenbench.clock import Span, now
 from screenbench.errors import describe
-from screenbench.machine import seconds_queued
 from screenbench.record import RANKS_KEPT, Fit
 from screenbench.registry import Registry
 from screenbench.screening.data import Context, Data, prepare
@@ -53,11 +52,10 @@ class Trial:
         seed = seed_for(self._seed, method_seed)
         data = self._own_data(method, seed)
         seed_globals(seed)
-        queued, start = seconds_queued(), time.perf_counter()
+        start = now()
         answer = fit(method, data)
-        seconds = time.perf_counter() - start - data.context.untimed_seconds
-        queued = min(seconds_queued() - queued, seconds)
-        return self._record(in_callers_terms(answer, data), seconds, queued)
+        spent = now().minus(start).minus(data.context.untimed).plus(data.context.elsewhere)
+        return self._record(in_callers_terms(answer, data), spent)
 
     def _own_data(self, method: Method, seed: int) -> Data:
         """The prepared problem, with nothing in it that an earlier screener computed or could have changed."""
@@ -67,7 +65,7 @@ class Trial:
         data = self._prepared[method.keep]
         return replace(data, y=read_only(data.y.copy()), context=context, known_marginal=None)
 
-    def _record(self, selection: Selection, seconds: float, queued: float) -> Fit:
+    def _record(self, selection: Selection, spent: Span) -> Fit:
         assert selection.coef is not None
         support, ranking, coef = self.drawn.credited(selection.support, selection.ranking, selection.coef)
         path = selection.path
@@ -76,8 +74,8 @@ class Trial:
         )
         return Fit(
             "ok",
-            seconds=seconds,
-            queued=queued,
+            seconds=spent.seconds,
+            queued=spent.queued,
             support=support,
             coef=coef[support],
             intercept=selection.intercept,

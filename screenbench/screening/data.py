@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from screenbench.arrays import NO_INDICES, Array, Floats, Indices, read_only
+from screenbench.clock import NO_TIME, Span, now
 from screenbench.errors import InputError
 from screenbench.screening.inputs import Table
 from screenbench.screening.least_squares import least_squares
@@ -30,7 +30,8 @@ class Context:
 
     registry: Registry
     seed: int
-    untimed_seconds: float = 0.0
+    untimed: Span = NO_TIME
+    elsewhere: Span = NO_TIME  # timed by other processes
 
     @cached_property
     def rng(self) -> np.random.Generator:
@@ -172,11 +173,15 @@ class Data:
     @contextmanager
     def untimed(self) -> Iterator[None]:
         """Leave the enclosed work, such as moving data to another process, out of the fit's time."""
-        start, before = time.perf_counter(), self.context.untimed_seconds
+        start, before = now(), self.context.untimed
         try:
             yield
         finally:
-            self.context.untimed_seconds = before + time.perf_counter() - start
+            self.context.untimed = before.plus(now().minus(start))
+
+    def add_time(self, seconds: float, queued: float = 0.0) -> None:
+        """Count work that another process timed itself, of which `queued` seconds were a wait for a core."""
+        self.context.elsewhere = self.context.elsewhere.plus(Span(seconds, queued))
 
 
 def prepare(

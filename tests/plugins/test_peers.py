@@ -1,14 +1,10 @@
-import shutil
-
 import numpy as np
 import pytest
 
 import screenbench
-from helpers import TRUE, small_scenario, standard_problem, write
+from helpers import TRUE, needs_r, small_scenario, standard_problem, write
 from screenbench import screen
 from screenbench.errors import InvalidOutput
-
-needs_r = pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
 
 
 def test_scikit_learns_omp_gives_our_answer():
