@@ -2,6 +2,7 @@
 
 import shutil
 import textwrap
+from functools import partial
 
 from tabulate import tabulate
 
@@ -10,15 +11,14 @@ from screenbench.report.document import Block, Bullets, Code, Entry, Paragraph, 
 
 def to_text(block: Block) -> str:
     width = min(shutil.get_terminal_size((110, 24)).columns, 110)
+    fill = partial(textwrap.fill, width=width, break_on_hyphens=False)  # a label such as ISIS-SCAD stays whole
     match block:
         case Section(title, blocks):
             return "\n\n".join(filter(None, [_printable(title), *map(to_text, blocks)]))
         case Paragraph(text):
-            return textwrap.fill(_printable(text), width)
+            return fill(_printable(text))
         case Bullets(items):
-            return "\n".join(
-                textwrap.fill(_printable(item), width, initial_indent="- ", subsequent_indent="  ") for item in items
-            )
+            return "\n".join(fill(_printable(item), initial_indent="- ", subsequent_indent="  ") for item in items)
         case Code(text):
             return textwrap.indent(text, "  ")
         case Picture():
