@@ -9,6 +9,8 @@ from contextlib import contextmanager
 
 from screenbench.errors import InputError
 
+Content = str | bytes | Iterator[str]
+
 _LOCK, _LEDGER = ".screenbench.lock", ".screenbench.json"
 
 
@@ -30,11 +32,13 @@ def locked(folder: pathlib.Path) -> Iterator[None]:
         yield
 
 
-def write_atomically(path: pathlib.Path, content: str | bytes) -> None:
+def write_atomically(path: pathlib.Path, content: Content) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     try:
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        with partial.open("wb") as file:
+            for piece in [content] if isinstance(content, str | bytes) else content:
+                file.write(piece.encode() if isinstance(piece, str) else piece)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
@@ -74,7 +78,7 @@ class Ledger:
         if not self._presumed:
             self._save(self._files, self._stamp)
 
-    def replace(self, files: Mapping[str, str | bytes], stamp: str = "") -> None:
+    def replace(self, files: Mapping[str, Content], stamp: str = "") -> None:
         """Write these files, and remove those of ours that are not among them."""
         self.check(files)
         self._save(self._files | files.keys(), "")  # first, so that a failure half way leaves them ours

@@ -19,3 +19,14 @@ def enforce(count: int, limit: int, what: str, *location: str | int) -> None:
 def job_memory(n: int, d: int) -> int:
     """A generous estimate of the bytes that one worker needs: its libraries, X, and two working copies."""
     return 250_000_000 + 3 * 8 * n * d
+
+
+def report_memory(designs: int, screeners: int, replications: int) -> int:
+    """The same for the reports: libraries and figures, each cell and fit, and one design's rows of the CSV files."""
+    cells = designs * screeners
+    return 300_000_000 + cells * (16_000 + 200 * replications) + 1500 * screeners * (replications + 3 * screeners)
+
+
+def report_bytes(designs: int, screeners: int, replications: int) -> int:
+    """On disk. With many screeners most of it is comparisons.csv, with nine metrics for each pair of them."""
+    return 2_000_000 + designs * screeners * (2000 + 300 * replications + 450 * (screeners - 1))

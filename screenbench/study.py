@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from screenbench.analysis.outcomes import store_plugin_metrics
+from screenbench.errors import RunError
 from screenbench.folder import Ledger, default_folder, locked
 from screenbench.machine import available_memory
 from screenbench.report import REPORT_FILES
@@ -49,6 +50,7 @@ def run(
     loaded, folder = _locate(scenario, out, replications=replications, seed=seed)
     with locked(folder):
         plan = make_plan(loaded, folder, fresh=fresh)
+        plan.check_room_for_reports()
         _ledger(folder).claim(REPORT_FILES)
         with _backend(plan, jobs, scheduler) as backend, open_store(folder, create=True) as store:
             Execution(plan, store, backend, watch).run()
@@ -60,7 +62,7 @@ def preview(scenario: ScenarioSource, out: Folder, *, jobs: int | None, fresh: b
     """What `run` would do."""
     plan = make_plan(*_locate(scenario, out, **overrides), fresh=fresh)
     designs, replications, screeners = plan.missing.shape
-    job_count = plan.jobs(jobs)
+    job_count, (memory, disk) = plan.jobs(jobs), plan.report_needs
     return (
         f"{plan.scenario.name}, into {plan.folder}\n"
         f"cells:   {designs * screeners:,} ({designs:,} designs × {screeners:,} screeners)\n"
@@ -68,7 +70,8 @@ def preview(scenario: ScenarioSource, out: Folder, *, jobs: int | None, fresh: b
         f"stored:  {plan.distinct_fits - plan.to_fit:,}\n"
         f"to run:  {plan.to_fit:,}\n"
         f"jobs:    {job_count}\n"
-        f"memory:  about {plan.job_memory / 1e9:.2f} GB for each job, of {available_memory() / 1e9:.1f} GB available"
+        f"memory:  about {plan.job_memory / 1e9:.2f} GB for each job, of {available_memory() / 1e9:.1f} GB available\n"
+        f"reports: about {memory / 1e9:.2f} GB of memory, after the jobs have ended, and {disk / 1e9:.2f} GB of disk"
     )
 
 
@@ -102,6 +105,12 @@ def _report(folder: pathlib.Path, *, force: bool) -> "Results":
     from screenbench.analysis.results import load
     from screenbench.report.write import write_reports
 
-    results = load(folder)
-    write_reports(results, _ledger(folder), force=force)
+    try:
+        results = load(folder)
+        write_reports(results, _ledger(folder), force=force)
+    except MemoryError:
+        raise RunError(
+            f"memory ran out while the reports were written. The fits are stored: with more memory, "
+            f"run `screenbench report {folder}`"
+        ) from None
     return results

@@ -30,7 +30,7 @@ def by_design(results: screenbench.Results, metric: str, labels: list[str]) -> T
         row = [Entry(label)]
         for design, cells in results.cells.items():
             value = results.rows[cells[label]][metric]
-            row.append(Entry(f"{value:.0f}", value, lead=label in results.contests[design][metric].lead.marked))
+            row.append(Entry(f"{value:.0f}", value, lead=label in results.leads[design][metric].marked))
         rows.append(row)
     return Table(["Screener", *results.cells], rows)
 

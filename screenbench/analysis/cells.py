@@ -2,6 +2,8 @@
 
 import hashlib
 import math
+import sys
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -31,11 +33,11 @@ class Cell:
     status: Array
     values: dict[str, Floats]  # by metric; NaN where not defined
     message: Array
-    support: Array
     warnings: Array
     at_cap: Mask
     missed_count: Floats  # of true columns
     relative_time: Floats  # the time spent on a core, over the calibration workload's
+    packed_supports: bytes = b""  # compressed, since they would outweigh all the rest
     runs: set[int] = field(default_factory=set)
     spent: Span = NO_TIME  # by all the finished fits
     longest_ranking: int = 0
@@ -50,6 +52,11 @@ class Cell:
         """The finished fits' values, sorted, with a missing one counted as larger than any other."""
         values = self.values[metric][self.finished]
         return np.sort(np.where(np.isnan(values), np.inf, values))
+
+    @property
+    def support(self) -> Array:
+        """Each fit's columns, as text."""
+        return np.array(zlib.decompress(self.packed_supports).decode().split(","), dtype=object)
 
     @property
     def measured_budget(self) -> int:
@@ -96,7 +103,8 @@ def _read_cell(
 ) -> Cell:
     count, metrics = manifest.replications, screenbench_metrics()
     table = np.full((count, len(metrics)), np.nan)
-    status, message, support, warnings = (np.full(count, text, dtype=object) for text in (NOT_RUN, "", "", ""))
+    status, message, warnings = (np.full(count, text, dtype=object) for text in (NOT_RUN, "", ""))
+    support = [""] * count
     values = {metric.name: column for metric, column in zip(metrics, table.T, strict=True)}
     at_cap, missed_count, relative_time = (
         np.zeros(count, bool),
@@ -110,14 +118,13 @@ def _read_cell(
         status,
         values,
         message,
-        support,
         warnings,
         at_cap,
         missed_count,
         relative_time,
     )
     for k, run, fit in store.fits(design.key, screener.key, count):
-        status[k], message[k], warnings[k] = fit.status, fit.message, fit.warnings
+        status[k], message[k], warnings[k] = map(sys.intern, (fit.status, fit.message, fit.warnings))
         cell.runs.add(run)
         if fit.status != "ok":
             cell.first_failures.setdefault(fit.status, fit)
@@ -135,6 +142,7 @@ def _read_cell(
         cell.missed.update(place for place, j in enumerate(outcome.truth.support.tolist()) if j not in outcome.selected)
         if k == 0 and fit.criterion:
             cell.first_path = fit
+    cell.packed_supports = zlib.compress(",".join(support).encode(), 1)
     for entry in manifest.plugin_metrics:
         stored = store.metric(design.key, screener.key, entry.name)
         values[entry.name] = np.array([stored.get(k, math.nan) for k in range(count)], dtype=float)

@@ -11,6 +11,8 @@ from screenbench.analysis.paired import ALPHA, Paired, compare_means, compare_ra
 from screenbench.arrays import Floats, Indices, Mask
 from screenbench.manifest import MetricEntry
 
+_VALUES_AT_ONCE = 100_000  # so that memory does not grow with pairs × replications
+
 
 def is_contested(metric: MetricEntry) -> bool:
     return metric.better is not None and metric.kind in ("rate", "mean")
@@ -100,9 +102,9 @@ def contest(metric: MetricEntry, values: Mapping[str, Floats]) -> Contest:
     table = np.array([values[label] for label in labels]).reshape(len(labels), -1 if labels else 1)
     first, second = np.triu_indices(len(labels), 1)
     compare = compare_rates if metric.kind == "rate" else compare_means
-    # One screener against the rest at a time, so that memory does not grow with the number of pairs.
-    parts = [compare(table[k], table[k + 1 :]) for k in range(len(labels))]
-    tests = Paired(*(np.concatenate([part[i] for part in parts] or [np.empty(0)]) for i in range(len(Paired._fields))))
+    runs = np.array_split(np.arange(len(first)), 1 + len(first) * table.shape[1] // _VALUES_AT_ONCE)
+    parts = [compare(table[first[run]], table[second[run]]) for run in runs]
+    tests = Paired(*map(np.concatenate, zip(*parts, strict=True)))
     defined = ~np.isnan(table)
     means = np.where(defined, table, 0.0).sum(axis=1) / defined.sum(axis=1)
     return Contest(metric, labels, table.shape[1], means, defined.mean(axis=1), first, second, tests, holm(tests.p))

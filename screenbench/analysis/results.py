@@ -2,33 +2,19 @@
 
 import os
 import pathlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from screenbench.analysis.cells import Cell, metric_entries, read_cells
-from screenbench.analysis.contest import Contest, contest, is_contested, pooled_contest
-from screenbench.analysis.summary import fits_frame, summary_frame
+from screenbench.analysis.contest import Contest, Lead, contest, is_contested, pooled_contest
+from screenbench.analysis.summary import comparisons_frame, fits_frame, summary_frame
 from screenbench.arrays import Floats
 from screenbench.manifest import Manifest, MetricEntry, Provenance
 from screenbench.runner.store import open_store
-
-_COMPARISON_COLUMNS = [
-    "design",
-    "metric",
-    "first",
-    "second",
-    "pairs",
-    "difference",
-    "low",
-    "high",
-    "p",
-    "p_holm",
-    "better",
-]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,27 +50,21 @@ class Results:
     @cached_property
     def comparisons(self) -> pd.DataFrame:
         """A row for each design, metric and pair of screeners, as in comparisons.csv."""
-        parts = []
-        for design, contests in self.contests.items():
-            for name, result in contests.items():
-                labels, first, second = np.array(result.labels, dtype=object), result.first, result.second
-                better = np.where(
-                    result.beats[first, second],
-                    labels[first],
-                    np.where(result.beats[second, first], labels[second], ""),
-                )
-                constant = [np.full(len(first), text, dtype=object) for text in (design, name)]
-                parts.append([*constant, labels[first], labels[second], *result.tests, result.adjusted, better])
-        columns = (np.concatenate(column) for column in zip(*parts, strict=True))
-        return pd.DataFrame(dict(zip(_COMPARISON_COLUMNS, columns, strict=True))).astype({"pairs": int})
+        return pd.concat(self.comparisons_by_design(), ignore_index=True)
+
+    def fits_by_design(self) -> Iterator[pd.DataFrame]:
+        return (fits_frame(list(cells.values()), list(self.metrics.values())) for cells in self.cells.values())
+
+    def comparisons_by_design(self) -> Iterator[pd.DataFrame]:
+        return (comparisons_frame(design, list(self._contests(design))) for design in self.cells)
 
     @cached_property
-    def contests(self) -> dict[str, dict[str, Contest]]:
-        """By design, then by metric."""
-        contested = [metric for metric in self.metrics.values() if is_contested(metric)]
-        return {
-            design: {m.name: contest(m, self._complete(design, m.name)) for m in contested} for design in self.cells
-        }
+    def leads(self) -> dict[str, dict[str, Lead]]:
+        """By design, then by metric. The tests behind them, one for each pair of screeners, are too many to keep."""
+        return {design: {c.metric.name: c.lead for c in self._contests(design)} for design in self.cells}
+
+    def _contests(self, design: str) -> Iterator[Contest]:
+        return (contest(m, self._complete(design, m.name)) for m in self.metrics.values() if is_contested(m))
 
     @property
     def distinct_designs(self) -> list[str]:

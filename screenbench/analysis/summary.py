@@ -1,4 +1,4 @@
-"""The rows of summary.csv and fits.csv."""
+"""The rows of summary.csv, fits.csv and comparisons.csv."""
 
 import math
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from screenbench.analysis.cells import NOT_RUN, Cell
+from screenbench.analysis.contest import Contest
 from screenbench.analysis.intervals import censored_quantile, mean_and_error, wilson
 from screenbench.analysis.metric import QUANTILES
 from screenbench.manifest import MetricEntry
@@ -73,3 +74,22 @@ def fits_frame(cells: Sequence[Cell], metrics: Sequence[MetricEntry]) -> pd.Data
         }
     )
     return frame[frame["status"] != NOT_RUN].reset_index(drop=True)
+
+
+def comparisons_frame(design: str, contests: Sequence[Contest]) -> pd.DataFrame:
+    parts = [_comparison_columns(design, contest) for contest in contests]
+    return pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+
+
+def _comparison_columns(design: str, contest: Contest) -> dict[str, Any]:
+    labels, first, second = np.array([*contest.labels, ""], dtype=object), contest.first, contest.second
+    better = np.where(contest.beats[first, second], first, np.where(contest.beats[second, first], second, -1))
+    return {
+        "design": np.full(len(first), design, dtype=object),
+        "metric": np.full(len(first), contest.metric.name, dtype=object),
+        "first": labels[first],
+        "second": labels[second],
+        **contest.tests._asdict(),
+        "p_holm": contest.adjusted,
+        "better": labels[better],
+    }

@@ -14,7 +14,7 @@ _BUSY_SECONDS = 0.05  # less than this can be one unlucky fit
 def has_large_model(results: Results, cell: Cell) -> bool:
     """Whether good coverage comes with a model much larger than the true one."""
     row, true = results.rows[cell], cell.true_count
-    leads = cell.screener.label in results.contests[cell.design.name]["coverage"].lead.marked
+    leads = cell.screener.label in results.leads[cell.design.name]["coverage"].marked
     return bool(true and (leads or row["coverage"] >= 50) and row["model_size"] >= max(2 * true, true + 3))
 
 

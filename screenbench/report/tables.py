@@ -51,14 +51,14 @@ def further_table(results: Results, design: DesignEntry) -> Table:
 
 
 def _metric_table(results: Results, design: DesignEntry, names: Sequence[str]) -> Table:
-    contests, metrics = results.contests[design.name], [results.metrics[name] for name in names]
+    leads, metrics = results.leads[design.name], [results.metrics[name] for name in names]
     rows = []
     for label, cell in results.cells[design.name].items():
-        leads = [metric.name in contests and label in contests[metric.name].lead.marked for metric in metrics]
+        marks = [metric.name in leads and label in leads[metric.name].marked for metric in metrics]
         rows.append(
             [
                 Entry(label),
-                *(_entry(m, cell, results.rows[cell], lead) for m, lead in zip(metrics, leads, strict=True)),
+                *(_entry(m, cell, results.rows[cell], lead) for m, lead in zip(metrics, marks, strict=True)),
             ]
         )
     return Table(["Screener", *map(heading, metrics)], rows)

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from screenbench.analysis.published import reproductions
 from screenbench.analysis.results import Results
-from screenbench.folder import Ledger
+from screenbench.folder import Content, Ledger
 from screenbench.report import tables
 from screenbench.report.document import Section, Table
-from screenbench.report.spreadsheet import to_csv
+from screenbench.report.spreadsheet import csv_pieces, to_csv
 from screenbench.runner.identity import harness_digest
 
 
@@ -27,13 +27,14 @@ def write_reports(results: Results, ledger: Ledger, *, force: bool) -> None:
     from screenbench.report.markdown import to_markdown
 
     document = run_report(results, run_pictures(results))
-    files = {
+    files: dict[str, Content] = {
         "summary.csv": summary,
-        "fits.csv": to_csv(results.fits),
-        "comparisons.csv": to_csv(results.comparisons),
-        "report.md": to_markdown(document),
-        "report.html": to_html(document),
-        "tables.tex": to_latex(_paper_tables(results)),
+        "fits.csv": csv_pieces(results.fits_by_design()),
+        "comparisons.csv": csv_pieces(results.comparisons_by_design()),
+        # Each is rendered only when its turn comes to be written.
+        "report.md": map(to_markdown, [document]),
+        "report.html": map(to_html, [document]),
+        "tables.tex": map(to_latex, map(_paper_tables, [results])),
     }
     ledger.replace({**files, **picture_files(document)}, stamp)
 

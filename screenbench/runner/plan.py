@@ -2,6 +2,7 @@
 
 import inspect
 import pathlib
+import shutil
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -42,6 +43,24 @@ class Plan:
     @property
     def job_memory(self) -> int:
         return max(limits.job_memory(named.design.n, named.design.d) for named in self.scenario.designs)
+
+    @property
+    def report_needs(self) -> tuple[int, int]:
+        """Bytes of memory and of disk."""
+        designs, replications, screeners = self.missing.shape
+        sizes = designs, screeners, replications
+        return limits.report_memory(*sizes), limits.report_bytes(*sizes)
+
+    def check_room_for_reports(self) -> None:
+        """Before any fit, so that a long run does not fail at its very end."""
+        existing = next(folder for folder in (self.folder, *self.folder.resolve().parents) if folder.exists())
+        room = {"memory": available_memory(), "disk": shutil.disk_usage(existing).free}
+        for needed, (what, available) in zip(self.report_needs, room.items(), strict=True):
+            if needed > available:
+                raise InputError(
+                    f"the reports need about {needed / 1e9:.1f} GB of {what}, which is past the limit of the "
+                    f"{available / 1e9:.1f} GB available; split the scenario, or use fewer screeners or replications"
+                )
 
     def jobs(self, requested: int | None) -> int:
         """As many as were asked for, or else as the cores and the memory allow."""
