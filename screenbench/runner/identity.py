@@ -21,13 +21,17 @@ from screenbench.simulation.seeds import digest
 from screenbench.sources import Sources, file_digest, module_files, package_version, trace
 
 _HOME = pathlib.Path(screenbench.__file__).parent
-_DATA_CODE = ("simulation/*.py", "tables/*.py")
-_FIT_CODE = ("screening/*.py", "compiled.py", "runner/trial.py")
+_COMMON_CODE = ("screening/*.py", "arrays.py", "compiled.py", "component.py", "parameters.py", "threads.py")
+_DATA_CODE = (*_COMMON_CODE, "simulation/*.py", "tables/*.py", "text.py")
+_FIT_CODE = (*_COMMON_CODE, "clock.py", "record.py", "runner/trial.py")
 
 
 def harness_digest(patterns: Iterable[str] = (*_DATA_CODE, *_FIT_CODE)) -> str:
     """A hash of the harness's own code, without the parts, such as reports, that no fit depends on."""
-    return digest([file for pattern in patterns for file in sorted(_HOME.glob(pattern))])
+    files = {pattern: sorted(_HOME.glob(pattern)) for pattern in patterns}
+    if unmatched := [pattern for pattern, found in files.items() if not found]:
+        raise FileNotFoundError(f"screenbench's own code is incomplete: nothing in {_HOME} matches {unmatched[0]}")
+    return digest(list(files.values()))
 
 
 class Identities:

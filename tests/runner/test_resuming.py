@@ -254,3 +254,10 @@ def test_a_copied_project_reuses_its_fits_and_replays_its_own_code(tmp_path):
         "selected: 7"
         in cli(copy, "replay", "out", "--design", "small", "--screener", "mine", "--replication", 0).stdout
     )
+
+
+def test_code_that_has_moved_does_not_silently_stop_counting():
+    from screenbench.runner.identity import harness_digest
+
+    with pytest.raises(FileNotFoundError, match="moved/"):
+        harness_digest(["screening/*.py", "moved/*.py"])
