@@ -29,6 +29,12 @@ def locked(folder: pathlib.Path) -> Iterator[None]:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(f"another run is using {folder}; wait for it to end, or choose another --out") from None
+        except OSError as error:
+            raise InputError(
+                f"cannot lock {folder}: its file system does not support locks ({error.strerror}), without which two "
+                "runs could damage the results. Give --out a folder on a local disk, or have the file system mounted "
+                "with locks (on Lustre, `-o flock`)"
+            ) from None
         yield
 
 

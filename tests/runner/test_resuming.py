@@ -1,4 +1,6 @@
 import contextlib
+import errno
+import os
 import resource
 import shutil
 import signal
@@ -261,3 +263,13 @@ def test_code_that_has_moved_does_not_silently_stop_counting():
 
     with pytest.raises(FileNotFoundError, match="moved/"):
         harness_digest(["screening/*.py", "moved/*.py"])
+
+
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_file_system_without_locks_is_named_with_the_way_out(tmp_path, monkeypatch, code):
+    def refuse(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    with pytest.raises(screenbench.InputError, match=f"cannot lock {tmp_path}: .* a folder on a local disk"):
+        screenbench.run("quick", out=tmp_path)
