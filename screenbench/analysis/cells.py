@@ -123,7 +123,7 @@ def _read_cell(
         missed_count,
         relative_time,
     )
-    for k, run, fit in store.fits(design.key, screener.key, count):
+    for k, run, fit in store.fits(design.key, screener.key, count, manifest.timeout):
         status[k], message[k], warnings[k] = map(sys.intern, (fit.status, fit.message, fit.warnings))
         cell.runs.add(run)
         if fit.status != "ok":

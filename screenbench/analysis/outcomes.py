@@ -32,7 +32,7 @@ def store_plugin_metrics(store: Store, registry: Registry) -> None:
     for design in manifest.designs if metrics else ():
         truths = store.truths(design.key, manifest.replications)
         for screener in manifest.screeners:
-            fits = store.fits(design.key, screener.key, manifest.replications)
+            fits = store.fits(design.key, screener.key, manifest.replications, manifest.timeout)
             outcomes = {k: outcome_of(design, truths[k], fit) for k, _, fit in fits if fit.status == "ok"}
             for metric in metrics:
                 values = list(_values(metric, outcomes, f"{screener.label} in design {design.name!r}"))

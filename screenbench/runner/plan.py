@@ -131,7 +131,7 @@ def make_plan(scenario: Scenario, folder: pathlib.Path, *, fresh: bool) -> Plan:
         with suppress(EmptyStore), open_store(folder) as store:
             for design, i in {} if fresh else designs.items():
                 for screener, j in screeners.items():
-                    missing[i, store.reusable(design, screener, manifest.replications, manifest.timeout), j] = False
+                    missing[i, store.finished(design, screener, manifest.replications), j] = False
     return Plan(scenario, identities, manifest, folder, fresh, missing, distinct)
 
 

@@ -125,20 +125,25 @@ class Store:
         query = "SELECT checksum FROM truths WHERE design = ? AND replication = ?"
         return next((row[0] for row in self._execute(query, (design, replication)).fetchall()), None)
 
-    def reusable(self, design: str, screener: str, replications: int, timeout: float) -> list[int]:
-        """The replications with a fit that finished within the time-out."""
-        query = f"SELECT replication FROM fits WHERE {_CELL} AND status = 'ok' AND seconds <= ?"
-        return [row[0] for row in self._execute(query, (design, screener, replications, timeout))]
+    def finished(self, design: str, screener: str, replications: int) -> list[int]:
+        query = f"SELECT replication FROM fits WHERE {_CELL} AND status = 'ok'"
+        return [row[0] for row in self._execute(query, (design, screener, replications))]
 
     def truths(self, design: str, replications: int) -> dict[int, Truth]:
         query = f"SELECT replication, {_TRUTH} FROM truths WHERE design = ? AND replication < ?"
         return {row[0]: from_row(Truth, row[1:]) for row in self._execute(query, (design, replications))}
 
-    def fits(self, design: str, screener: str, replications: int) -> Iterator[tuple[int, int, Fit]]:
-        """Each stored fit, after its replication's number and its run's."""
+    def fits(self, design: str, screener: str, replications: int, timeout: float) -> Iterator[tuple[int, int, Fit]]:
+        """Each stored fit, after its replication's number and its run's.
+
+        One that finished under a longer time-out than this counts as timed out, but stays stored as it is.
+        """
         query = f"SELECT replication, run, {_FIT} FROM fits WHERE {_CELL} ORDER BY replication"
         for row in self._execute(query, (design, screener, replications)):
-            yield row[0], row[1], from_row(Fit, row[2:])
+            fit = from_row(Fit, row[2:])
+            if fit.status == "ok" and fit.seconds > timeout:
+                fit = Fit("timeout", f"it took {fit.seconds:.3g} s, which is past the time-out of {timeout:g} s")
+            yield row[0], row[1], fit
 
     def metric(self, design: str, screener: str, metric: str) -> dict[int, float | None]:
         query = "SELECT replication, value FROM plugin_metrics WHERE design = ? AND screener = ? AND metric = ?"

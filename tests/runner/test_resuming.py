@@ -273,3 +273,13 @@ def test_a_file_system_without_locks_is_named_with_the_way_out(tmp_path, monkeyp
     monkeypatch.setattr("fcntl.flock", refuse)
     with pytest.raises(screenbench.InputError, match=f"cannot lock {tmp_path}: .* a folder on a local disk"):
         screenbench.run("quick", out=tmp_path)
+
+
+def test_a_shorter_time_out_loses_no_finished_fit(tmp_path):
+    def statuses(timeout):
+        totals = []
+        file = save(tmp_path, ["slow"], timeout=timeout)
+        results = screenbench.run(file, out=tmp_path / "out", jobs=1, watch=lambda now: totals.append(now.total))
+        return totals[0], set(results.fits["status"])
+
+    assert [statuses(timeout) for timeout in (60, 0.01, 60)] == [(6, {"ok"}), (0, {"timeout"}), (0, {"ok"})]
