@@ -43,7 +43,7 @@ def run(
     out : the output folder; by default reports/NAME.
     jobs : worker processes; by default as many as the cores and the memory allow.
     replications, seed : replace the scenario's.
-    fresh : discard the stored fits first.
+    fresh : discard this scenario's stored fits first.
     scheduler : the address of a Dask scheduler to run on.
     watch : called with the progress a few times a second.
     """

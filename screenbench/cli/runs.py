@@ -22,7 +22,7 @@ def run(
     jobs: Annotated[int | None, Option(min=1, help="Worker processes.  [default: as cores and memory allow]")] = None,
     replications: Annotated[int | None, Option(min=1, help="Replaces the scenario's.")] = None,
     seed: Annotated[int | None, Option(min=0, help="Replaces the scenario's.")] = None,
-    fresh: Annotated[bool, Option("--fresh", help="Discard the stored fits first.")] = False,
+    fresh: Annotated[bool, Option("--fresh", help="Discard this scenario's stored fits first.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Say what would be done, and write nothing.")] = False,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
 ) -> None:

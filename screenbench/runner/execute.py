@@ -14,6 +14,7 @@ from screenbench.manifest import Provenance
 from screenbench.runner.lane import Lane, LocalLane
 from screenbench.runner.plan import Plan
 from screenbench.runner.protocol import Compiling, Drawn, Event, Fitted, Ready, Setup
+from screenbench.runner.rows import Row
 from screenbench.runner.schedule import Schedule
 from screenbench.runner.store import Store
 
@@ -141,15 +142,23 @@ class Execution:
                 progress.done += 1
                 progress.failed += event.status != "ok"
             case Drawn(design, replication, row):
-                if not self._store.add_truth(manifest.designs[design].key, replication, row):
-                    message = "the data differ from those stored; a generator must draw only from its `rng`"
-                    raise self._placed(RunError(f"{message}. Use --fresh to start again.", design, replication))
+                self._store_truth(design, replication, row)
             case Ready(hardware):
                 machines = sorted({*self._provenance.hardware, hardware})
                 self._provenance = replace(self._provenance, hardware=machines, jobs=len(self._lanes))
                 self._store.describe_run(self._run, self._provenance)
             case Compiling():
                 progress.compiling = True
+
+    def _store_truth(self, design: int, replication: int, row: Row) -> None:
+        key = self._plan.manifest.designs[design].key
+        if self._store.add_truth(key, replication, row):
+            return
+        if not self._plan.fresh or self._store.has_fits(key, replication, self._run):
+            message = "the data differ from those stored; a generator must draw only from its `rng`"
+            raise self._placed(RunError(f"{message}. Use --fresh to start again.", design, replication))
+        self._store.discard_data(key, replication)
+        self._store.add_truth(key, replication, row)
 
     def _placed(self, error: Exception) -> Exception:
         if not isinstance(error, RunError) or not error.location:

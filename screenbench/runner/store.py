@@ -87,8 +87,12 @@ class Store:
         self._connection.commit()
 
     def begin_run(self, manifest: Manifest, provenance: Provenance, *, fresh: bool) -> int:
-        for table in ("scenario", "plugin_metrics", *(("runs", "truths", "fits") if fresh else ())):
+        """With `fresh`, discard this scenario's fits. Another scenario may have left its own in the same store."""
+        for table in ("scenario", "plugin_metrics"):
             self._execute(f"DELETE FROM {table}")
+        if fresh:
+            cells = ((d.key, s.key, manifest.replications) for d in manifest.designs for s in manifest.screeners)
+            self._connection.executemany(f"DELETE FROM fits WHERE {_CELL}", cells)
         self._execute("INSERT INTO scenario VALUES (?)", (manifest.to_json(),))
         run = self._execute("SELECT coalesce(max(id), 0) + 1 FROM runs").fetchone()[0]
         self.describe_run(run, provenance)
@@ -103,6 +107,15 @@ class Store:
         insert = f"INSERT OR IGNORE INTO truths (design, replication, {_TRUTH}) VALUES (?, ?{', ?' * len(row)})"
         added = self._execute(insert, (design, replication, *row)).rowcount
         return bool(added) or self.checksum(design, replication) == row[0]
+
+    def has_fits(self, design: str, replication: int, run: int) -> bool:
+        query = "SELECT 1 FROM fits WHERE design = ? AND replication = ? AND run = ?"
+        return bool(self._execute(query, (design, replication, run)).fetchall())
+
+    def discard_data(self, design: str, replication: int) -> None:
+        """With every fit that was made to them."""
+        for table in ("truths", "fits"):
+            self._execute(f"DELETE FROM {table} WHERE design = ? AND replication = ?", (design, replication))
 
     def add_fit(self, design: str, screener: str, replication: int, run: int, row: Row) -> None:
         insert = f"REPLACE INTO fits (design, screener, replication, run, {_FIT}) VALUES (?, ?, ?, ?{', ?' * len(row)})"

@@ -283,3 +283,35 @@ def test_a_shorter_time_out_loses_no_finished_fit(tmp_path):
         return totals[0], set(results.fits["status"])
 
     assert [statuses(timeout) for timeout in (60, 0.01, 60)] == [(6, {"ok"}), (0, {"timeout"}), (0, {"ok"})]
+
+
+def test_fresh_discards_only_this_scenarios_fits(tmp_path):
+    def fitted(screeners, **options):
+        totals = []
+        screenbench.run(
+            small_scenario(screeners), tmp_path, jobs=1, watch=lambda now: totals.append(now.total), **options
+        )
+        return totals[0]
+
+    assert [fitted(["omp"]), fitted(["sis"]), fitted(["sis"], fresh=True), fitted(["omp"])] == [6, 6, 6, 0]
+
+
+def test_data_that_differ_from_the_stored_stop_a_run_until_it_starts_afresh(tmp_path):
+    plugin = """
+        import numpy as np
+        from screenbench import Predictors, hookimpl
+        @hookimpl
+        def screenbench_generators():
+            return [Predictors("unseeded", lambda n, d: np.random.default_rng().random((n, d)))]
+    """
+
+    def again(screener, **options):
+        spec = small_scenario([screener], plugins=[write(tmp_path / "p.py", plugin)])
+        spec["designs"][0]["predictors"] = "unseeded"
+        return screenbench.run(spec, tmp_path / "out", jobs=1, **options)
+
+    again("omp")
+    with pytest.raises(screenbench.InputError, match="the data differ"):
+        again("sis")
+    assert again("sis", fresh=True).unfinished == 0
+    assert stored(tmp_path) == 6  # OMP's fits were to other data
