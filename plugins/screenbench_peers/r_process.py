@@ -88,6 +88,8 @@ def _stop(process: "subprocess.Popen[bytes]", replies: Any, folder: "tempfile.Te
 
 def r_literal(value: Any) -> str:
     """A value as R source, on one line. Text is quoted, so it can never run as code."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
     if value is None:
         return "NULL"
     if isinstance(value, bool):
@@ -97,7 +99,8 @@ def r_literal(value: Any) -> str:
     if isinstance(value, Mapping):
         return f"list({', '.join(f'{r_literal(str(key))} = {r_literal(item)}' for key, item in value.items())})"
     if isinstance(value, list | tuple):
-        nested = any(isinstance(item, list | tuple | Mapping) for item in value)
-        return f"{'list' if nested else 'c'}({', '.join(map(r_literal, value))})"
+        if any(isinstance(item, list | tuple | Mapping | np.ndarray) for item in value):
+            return f"list({', '.join(map(r_literal, value))})"
+        return f"c({', '.join('NA' if item is None else r_literal(item) for item in value)})"  # c() drops NULL
     plain = (c if c.isascii() and (c.isalnum() or c in " ._-") else f"\\U{{{ord(c):x}}}" for c in str(value))
     return f'"{"".join(plain)}"'

@@ -2,6 +2,10 @@
 # of their own, so that the function may print. Numbers travel in binary files in a private folder.
 local({
   arguments <- commandArgs(trailingOnly = TRUE)
+  # In another locale, such as a batch job's C, R stops reading a script at the first letter that is not ASCII.
+  for (locale in c("C.UTF-8", "en_US.UTF-8", "UTF-8")) {
+    if (!l10n_info()[["UTF-8"]]) suppressWarnings(Sys.setlocale("LC_CTYPE", locale))
+  }
   commands <- file("stdin", "r")
   replies <- file(arguments[1], "w", raw = TRUE)
   path <- function(name) file.path(arguments[2], name)
@@ -41,7 +45,8 @@ local({
   }
 
   guarded({
-    source(arguments[3], encoding = "UTF-8")
+    is_utf8 <- all(validUTF8(readLines(arguments[3], warn = FALSE)))
+    source(arguments[3], encoding = if (is_utf8) "UTF-8-BOM" else "CP1252")
     if (!exists(arguments[4], envir = globalenv(), mode = "function", inherits = FALSE)) {
       stop(basename(arguments[3]), " defines no function named ", arguments[4])
     }

@@ -68,3 +68,27 @@ def test_glmnet_and_faulty_r_code_run_beside_the_built_ins(tmp_path):
     write(tmp_path / "helper.R", "size <- 3")
     again = screenbench.run(small_scenario(screeners[2:3]), out=tmp_path / "out", jobs=1)
     assert set(again.fits["support"]) == {"", "0 1 2"}
+
+
+@needs_r
+@pytest.mark.parametrize("locale", ["C", "C.UTF-8"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
+def test_an_r_script_with_accents_runs_in_any_locale(tmp_path, monkeypatch, locale, encoding):
+    monkeypatch.setenv("LC_ALL", locale)
+    write(tmp_path / "helper.R", "# Bühlmann\nk <- 2")
+    code = '# Bühlmann\nsource("helper.R")\nscreen <- function(X, y, name) k + (name == "Sørlie")\n'
+    (tmp_path / "f.R").write_text(code, encoding=encoding)
+    assert screen(*standard_problem(), "r", script=tmp_path / "f.R", args={"name": "Sørlie"}).support.tolist() == [2]
+
+
+@needs_r
+def test_arguments_reach_r_whole(tmp_path):
+    code = """
+        screen <- function(X, y, gaps, words, array, nothing) {
+          stopifnot(identical(gaps, c(1, NA, 3)), identical(words, c("a", NA)))
+          stopifnot(identical(array, c(4, 5)), is.null(nothing))
+          1
+        }
+    """
+    args = {"gaps": [1, None, 3], "words": ["a", None], "array": np.array([4, 5]), "nothing": None}
+    assert screen(*standard_problem(), "r", script=write(tmp_path / "f.R", code), args=args).support.tolist() == [0]
