@@ -16,6 +16,9 @@ from functools import cache
 
 _SCRIPT_SUFFIXES = (".R", ".r", ".jl", ".sh", ".c", ".cpp")
 _CODE_SUFFIXES = (".py", ".so", ".dylib", *_SCRIPT_SUFFIXES)
+_DISTRIBUTION_NAMES = {"sklearn": "scikit-learn"}
+# An index never gives two releases one version, so these, which would take seconds to read, are known by theirs.
+_TOO_LARGE_TO_HASH = ("numpy", "scipy", "numba", "llvmlite", "sklearn", "pandas", "pyarrow", "matplotlib")
 _IMPORTERS = ("import_module", "__import__")
 _LOADERS = (*_IMPORTERS, "spec_from_file_location", "run_path", "run_module", "exec")
 _COMPUTED_SOURCE = re.compile(r"""\bsource\s*\(\s*[^\s"']|[(,]\s*source\s*[,)]""")
@@ -93,9 +96,26 @@ def file_digest(path: pathlib.Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def package_build(import_name: str) -> str:
+    """A package's version and, after a #, a hash of its files, since new code can come at the same version."""
+    version = package_version(import_name)
+    if import_name in _TOO_LARGE_TO_HASH and not _built_from_source(import_name):
+        return version
+    places = code_of(import_name, [])
+    files = [file for place in places for file in (sorted(place.rglob("*")) if place.is_dir() else [place])]
+    digests = (file_digest(file) for file in files if "__pycache__" not in file.parts and file.is_file())
+    return f"{version} #{hashlib.sha256(''.join(digests).encode()).hexdigest()[:16]}"
+
+
+def _built_from_source(import_name: str) -> bool:
+    """Whether pip installed it from a folder, a file or a repository, and not from an index."""
+    found = importlib.metadata.distributions(name=_DISTRIBUTION_NAMES.get(import_name, import_name))
+    return any(one.read_text("direct_url.json") and "conda" not in (one.read_text("INSTALLER") or "") for one in found)
+
+
 def package_version(import_name: str) -> str:
     try:
-        return importlib.metadata.version({"sklearn": "scikit-learn"}.get(import_name, import_name))
+        return importlib.metadata.version(_DISTRIBUTION_NAMES.get(import_name, import_name))
     except importlib.metadata.PackageNotFoundError:  # the full search is slow, so it comes second
         names = sorted(set(_distributions().get(import_name, [])))
         return " ".join(importlib.metadata.version(name) for name in names) or "not installed"

@@ -18,7 +18,7 @@ from screenbench.plugins import Plugin
 from screenbench.scenario.model import NamedDesign, Scenario
 from screenbench.screening.method import Method
 from screenbench.simulation.seeds import digest
-from screenbench.sources import Sources, file_digest, module_files, package_version, trace
+from screenbench.sources import Sources, file_digest, module_files, package_build, trace
 
 _HOME = pathlib.Path(screenbench.__file__).parent
 _COMMON_CODE = ("screening/*.py", "arrays.py", "compiled.py", "component.py", "parameters.py", "threads.py")
@@ -68,12 +68,9 @@ class Identities:
 
     @property
     def versions(self) -> dict[str, str]:
-        return {
-            "screenbench": screenbench.__version__,
-            "python": platform.python_version(),
-            **self.packages,
-            **self._outside_versions,
-        }
+        """For people to read, and so without the hashes of builds."""
+        found = {name: build.partition(" #")[0] for name, build in (self.packages | self._outside_versions).items()}
+        return {"screenbench": screenbench.__version__, "python": platform.python_version(), **found}
 
     @property
     def packages(self) -> dict[str, str]:
@@ -165,7 +162,7 @@ class Identities:
 
     def _version(self, package: str) -> str:
         if package not in self._versions:
-            self._versions[package] = package_version(package)
+            self._versions[package] = package_build(package)
         return self._versions[package]
 
     def _with_digests(self, spec: Any) -> Any:

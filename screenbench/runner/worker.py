@@ -32,7 +32,7 @@ from screenbench.screening.inputs import checked_inputs
 from screenbench.screening.resolve import resolve_method
 from screenbench.simulation.design import Design
 from screenbench.simulation.seeds import digest
-from screenbench.sources import file_digest, module_files, package_version
+from screenbench.sources import file_digest, module_files, package_build
 
 _WORTH_REPEATING = 60.0  # seconds; past this, what a first call pays for imports and compiling is lost in the total
 
@@ -91,7 +91,7 @@ def _check_same_code(setup: Setup) -> None:
     for file, expected in setup.files.items():
         if file_digest(setup.locate(file)) != expected:
             raise InputError(f"{file} was changed during the run; run the command again")
-    differing = [name for name, version in setup.packages.items() if package_version(name) != version]
+    differing = [name for name, version in setup.packages.items() if package_build(name) != version]
     differing += [name for name, expected in setup.installed.items() if digest(module_files(name)) != expected]
     differing += ["screenbench"] if harness_digest() != setup.harness else []
     if differing:

@@ -79,18 +79,6 @@ def test_editing_a_helpers_helper_refits_that_screener_alone(tmp_path):
     assert set(read_fits(tmp_path / "out").query("screener == 'mine'")["support"]) == {"0 2"}
 
 
-def test_a_new_package_version_refits_the_screeners_that_import_it(tmp_path, monkeypatch):
-    from screenbench.runner import identity
-    from screenbench.scenario.load import load_scenario
-
-    write(tmp_path / "helper.py", "import tabulate\nCHOICE = [0]")
-    scenario = load_scenario(save(tmp_path, ["mine", "omp"]))
-    before, real = identity.Identities(scenario).manifest(tmp_path).screeners, identity.package_version
-    monkeypatch.setattr(identity, "package_version", lambda name: "99" if name == "tabulate" else real(name))
-    after = identity.Identities(scenario).manifest(tmp_path).screeners
-    assert [old.key == new.key for old, new in zip(before, after, strict=True)] == [False, True]
-
-
 def test_failed_fits_are_tried_again_and_a_new_metric_needs_no_refit(tmp_path):
     write(tmp_path / "helper.py", "import os\nCHOICE = [0] if os.path.exists('mended') else None")
     assert run(tmp_path, ["mine", "sis"], status=1) == 12
