@@ -116,7 +116,7 @@ def _begin(walk: Walk, active: ActiveSet, scanner: Scanner) -> None:
 def _accept(walk: Walk, active: ActiveSet) -> int:
     """Keep the solution at this λ, unless it lies between the grid's and adds no column. Say whether to go on."""
     steps, kept, size = walk.steps, walk.kept, active.size[0]
-    spare = kept.lambdas.size - kept.count[0] - (steps.grid.size - steps.position[0])
+    spare = kept.lambdas.size - kept.filled[0] - (steps.grid.size - steps.position[0])
     if is_on_grid(steps) or (size > last_size(kept) and spare > 0):
         rss = keep(kept, active)
         if active.ridge == 0.0 and rss <= EXACT_FIT * dot(active.y, active.y):

@@ -12,7 +12,7 @@ from screenbench_methods.kernels.active_set import ActiveSet, refit_rss, restore
 
 
 class Solutions(NamedTuple):
-    count: Indices  # one number
+    filled: Indices  # one number
     lambdas: Floats  # per solution
     rss: Floats  # per solution, of its least-squares refit
     starts: Indices  # where each solution begins in `ranks` and `values`, and where the last ends
@@ -26,7 +26,7 @@ class Solutions(NamedTuple):
 def no_solutions(d: int, room: int, max_size: int, capacity: int) -> Solutions:
     """With room for so many of `max_size` columns, of which one may have `capacity`."""
     return Solutions(
-        count=np.zeros(1, np.intp),
+        filled=np.zeros(1, np.intp),
         lambdas=np.empty(room),
         rss=np.empty(room),
         starts=np.zeros(room + 1, np.intp),
@@ -39,7 +39,7 @@ def no_solutions(d: int, room: int, max_size: int, capacity: int) -> Solutions:
 
 
 def as_path(kept: Solutions, rss_scale: float | None, *, capped: bool) -> Path:
-    count, ranked = int(kept.count[0]), int(kept.ranked[0])
+    count, ranked = int(kept.filled[0]), int(kept.ranked[0])
     starts, coefs = kept.starts[: count + 1], np.zeros((count, ranked))
     coefs[np.repeat(np.arange(count), starts[1:] - starts[:-1]), kept.ranks[: starts[-1]]] = kept.values[: starts[-1]]
     rss = None if rss_scale is None else kept.rss[:count] * rss_scale
@@ -48,14 +48,14 @@ def as_path(kept: Solutions, rss_scale: float | None, *, capped: bool) -> Path:
 
 @kernel
 def last_size(kept: Solutions) -> int:
-    count = kept.count[0]
+    count = kept.filled[0]
     return kept.starts[count] - kept.starts[max(count - 1, 0)]
 
 
 @kernel
 def keep(kept: Solutions, active: ActiveSet) -> float:
     """Add the active set's solution, and return the RSS of its refit."""
-    count, start = kept.count[0], kept.starts[kept.count[0]]
+    count, start = kept.filled[0], kept.starts[kept.filled[0]]
     for a in range(active.size[0]):
         j = active.columns[a]
         if kept.rank_of[j] < 0:
@@ -63,13 +63,13 @@ def keep(kept: Solutions, active: ActiveSet) -> float:
             kept.ranked[0] += 1
         kept.ranks[start + a], kept.values[start + a] = kept.rank_of[j], active.beta[a]
     kept.lambdas[count], kept.rss[count] = active.level[0], refit_rss(active)
-    kept.starts[count + 1], kept.count[0] = start + active.size[0], count + 1
+    kept.starts[count + 1], kept.filled[0] = start + active.size[0], count + 1
     return kept.rss[count]
 
 
 @kernel
 def go_back(kept: Solutions, active: ActiveSet, source: Source) -> None:
     """Make the last solution the active set's again."""
-    stop = kept.starts[kept.count[0]]
+    stop = kept.starts[kept.filled[0]]
     start = stop - last_size(kept)
     restore(active, source, kept.ranking, kept.ranks[start:stop], kept.values[start:stop])
