@@ -105,9 +105,8 @@ def _glmnet(case: Case, grid: Floats, folds: Any, one_step: bool, tolerance: flo
     process = rivals.r_process()
     foldid = None if folds is None else (folds + 1).tolist()
     args = {"lambda": grid.tolist(), "thresh": tolerance, "foldid": foldid, "initial": one_step or None}
-    process.send(case.X, case.y, 0, args)
-    seconds = timed(process.call)[0]
-    return seconds, rivals.glmnet_coefs(process.answer()["answer"], case.X.shape[1])
+    answer = process.call(case.X, case.y, 0, args)
+    return answer.seconds, rivals.glmnet_coefs(answer.parts["answer"], case.X.shape[1])
 
 
 def convex_path(work: str, method: str, rule: dict[str, Any], case: Case, *, exact: bool = False) -> Race:
