@@ -78,3 +78,6 @@ class Component:
             raise
         except Exception as error:
             raise InputError(f"{self.name}: {error if type(error) is ValueError else describe(error)}") from None
+
+
+Use = tuple[Component, Mapping[str, Any]]  # with the parameters that it is given

@@ -8,6 +8,7 @@ import sys
 import traceback
 import types
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -21,6 +22,7 @@ from screenbench.errors import InputError, describe, unknown
 from screenbench.screening.method import Screener
 from screenbench.simulation.generators import Generator
 from screenbench.sources import is_local, trace
+from screenbench.usage import Usage, is_recording, recording
 
 _HOOKS = {
     "screenbench_screeners": Screener,
@@ -41,6 +43,21 @@ class Plugin:
     module: str = ""
     file: pathlib.Path | None = None  # set for a plugin that was named as a file
     error: str = ""
+    usage: Usage | None = None  # what it read as it loaded, if that was being recorded
+
+    @property
+    def name(self) -> str:
+        """The same on every machine."""
+        return self.origin if self.file else self.module
+
+    @property
+    def is_core(self) -> bool:
+        """Part of the harness, whose code every key holds."""
+        return self.module in _CORE
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.origin == "screenbench"
 
 
 def installed_plugins() -> list[Plugin]:
@@ -62,7 +79,8 @@ def file_plugin(file: pathlib.Path) -> Plugin:
 
 def _load(origin: str, module: str, importer: Callable[[], Any], file: pathlib.Path | None = None) -> Plugin:
     try:
-        return Plugin(origin, _components(importer()), module, file)
+        with recording(listen=origin != "screenbench") if is_recording() else nullcontext() as usage:
+            return Plugin(origin, _components(importer()), module, file, usage=usage)
     except (Exception, SystemExit) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
         return Plugin(origin, (), module, file, describe(error) + (f" (line {lines[-1]})" if lines else ""))

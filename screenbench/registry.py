@@ -11,6 +11,7 @@ from screenbench.parameters import files_in, spelling
 from screenbench.plugins import Plugin, file_plugin, installed_plugins
 from screenbench.screening.adapters import as_screener
 from screenbench.screening.method import Screener
+from screenbench.usage import note_plugin
 
 C = TypeVar("C", bound=Component)
 Locator = Callable[[pathlib.Path], pathlib.Path]
@@ -49,7 +50,9 @@ class Registry:
             raise InputError(unknown(kind.role, name, claims) + broken)
         if len(claims[name]) > 1:
             raise InputError(self._conflict(kind.role, name))
-        return cast(C, claims[name][0][0])
+        [(component, plugin)] = claims[name]
+        note_plugin(plugin.name)
+        return cast(C, component)
 
     def screener(self, name_or_object: Any) -> Screener:
         return self.get(Screener, name_or_object) if isinstance(name_or_object, str) else as_screener(name_or_object)

@@ -97,3 +97,14 @@ def read_fits(folder):
 
 
 needs_r = pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+
+
+def install_r_package(library, k, version="1.0"):
+    """A package named tiny, which holds the number k."""
+    source = library.with_name(f"{library.name}-source")
+    write(source / "DESCRIPTION", f"Package: tiny\nVersion: {version}\n")
+    write(source / "NAMESPACE", "export(k)\n")
+    write(source / "R/k.R", f"k <- {k}\n")
+    library.mkdir(exist_ok=True)
+    options = ["--no-test-load", "--no-docs", "--no-byte-compile", f"--library={library}"]
+    subprocess.run(["R", "CMD", "INSTALL", *options, source], check=True, capture_output=True)

@@ -1,7 +1,7 @@
 """Adapters for other packages' methods. Each package is needed only by a scenario that uses it."""
 
 from screenbench import Screener, hookimpl
-from screenbench_peers import python, r
+from screenbench_peers import python, r, r_packages
 
 
 @hookimpl
@@ -16,7 +16,8 @@ def screenbench_screeners() -> list[Screener]:
             r.r_function,
             reference="your own R code",
             check=r.check_r,
-            depends=r.script_versions,
+            depends=r_packages.script_builds,
+            software=r_packages.builds,
             randomised=True,
         ),
         Screener(
@@ -24,7 +25,7 @@ def screenbench_screeners() -> list[Screener]:
             r.glmnet,
             reference="R's glmnet, cv.glmnet",
             check=r.check_glmnet,
-            depends=r.glmnet_versions,
+            depends=r.glmnet_builds,
             randomised=True,
         ),
     ]

@@ -1,9 +1,9 @@
 """Screeners written in R."""
 
+import os
 import pathlib
-import re
 import shutil
-import subprocess
+from collections.abc import Mapping
 from functools import cache
 from typing import Annotated, Any, Literal
 
@@ -13,12 +13,12 @@ from annotated_types import Ge, Le
 from screenbench import Data, Selection
 from screenbench.arrays import Array, Floats
 from screenbench.errors import InvalidOutput
-from screenbench.sources import trace
-from screenbench_peers.r_process import RProcess, r_literal
+from screenbench.usage import note_file
+from screenbench_peers.r_packages import note_loaded, script_builds
+from screenbench_peers.r_process import RProcess
 
 _GLMNET = pathlib.Path(__file__).with_name("glmnet.R")
-_PACKAGE = re.compile(r"""(?:library|require|requireNamespace)\(\s*["']?([\w.]+)|([\w.]+)::""")
-_processes: dict[tuple[pathlib.Path, str], tuple[int, RProcess]] = {}
+_processes: dict[tuple[pathlib.Path, str], RProcess] = {}
 
 
 def r_function(
@@ -36,7 +36,11 @@ def r_function(
     `ranking` and `coef`.
     """
     with data.untimed():
-        parts, seconds, queued = _process(script, function).call(X, y, int(data.rng.integers(2**31)), args or {})
+        for text in _texts(args):  # compiled code may read these, where R would not see it
+            note_file(script.parent / os.path.expanduser(text))
+        process = _process(script, function)
+        parts, seconds, queued = process.call(X, y, int(data.rng.integers(2**31)), args or {})
+        note_loaded(process.packages)
     data.add_time(seconds, queued)
     if "answer" in parts:
         return _from_one(parts["answer"], data.d)
@@ -67,33 +71,27 @@ def check_r() -> None:
         raise ValueError("Rscript is not on the PATH; install R")
 
 
+@cache
 def check_glmnet() -> None:
     check_r()
-    if glmnet_versions()["R glmnet"] == "none":
+    if glmnet_builds()["R glmnet"] == "none":
         raise ValueError("R's glmnet package is not installed")
 
 
-def script_versions(script: pathlib.Path) -> dict[str, str]:
-    """The versions of R and of the packages that a script, and those it sources, name."""
-    text = "\n".join(file.read_text(errors="replace") for file in trace([script]).files)
-    names = sorted({"base", *(first or second for first, second in _PACKAGE.findall(text))})
-    code = f'for (p in {r_literal(names)}) writeLines(tryCatch(format(packageVersion(p)), error = function(e) "none"))'
-    done = subprocess.run(["Rscript", "-"], input=code, capture_output=True, text=True, cwd=script.parent, check=True)
-    return {f"R {name}": version for name, version in zip(names, done.stdout.split()[-len(names) :], strict=True)}
-
-
-@cache
-def glmnet_versions() -> dict[str, str]:
-    return script_versions(_GLMNET)
+def glmnet_builds() -> dict[str, str]:
+    return script_builds(_GLMNET)
 
 
 def _process(script: pathlib.Path, function: str) -> RProcess:
-    edited = script.stat().st_mtime_ns
-    started, process = _processes.get((script, function), (0, None))
-    if process is None or started != edited or not process.alive:
-        process = RProcess(script, function)
-        _processes[script, function] = edited, process
-    return process
+    if (script, function) not in _processes or not _processes[script, function].is_current:
+        _processes[script, function] = RProcess(script, function)
+    return _processes[script, function]
+
+
+def _texts(value: Any) -> list[str]:
+    if isinstance(value, Mapping | list | tuple):
+        return [text for item in (value.values() if isinstance(value, Mapping) else value) for text in _texts(item)]
+    return [str(value)] if isinstance(value, str | pathlib.Path) else []
 
 
 def _from_one(values: Array, d: int) -> Array:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from screenbench.arrays import Array, Floats
+from screenbench.usage import note_file, signature
 
 _SERVER = pathlib.Path(__file__).with_name("server.R")
 
@@ -41,11 +42,16 @@ class RProcess:
         os.close(theirs)
         self._replies = open(ours, encoding="utf-8", errors="replace")  # noqa: SIM115
         self.close = weakref.finalize(self, _stop, self._process, self._replies, self._folder)
+        self.packages: dict[str, str] = {}  # the folders of those that are loaded
+        self._files: dict[str, bool] = {}  # whether each that was opened was written
         self._reply()
+        self._sources = {path: signature(path) for path, written in self._files.items() if not written}
 
     @property
-    def alive(self) -> bool:
-        return self.close.alive and self._process.poll() is None
+    def is_current(self) -> bool:
+        """Whether it is alive, and all that it read as it started is unchanged."""
+        alive = self.close.alive and self._process.poll() is None
+        return alive and all(signature(path) == state for path, state in self._sources.items())
 
     def call(self, X: Floats, y: Floats, seed: int, args: Mapping[str, Any]) -> Answer:
         with open(os.path.join(self._folder.name, "input"), "wb") as file:
@@ -74,9 +80,15 @@ class RProcess:
             kind, _, text = self._replies.readline().strip().partition(" ")
             if kind == "ok":
                 return text
-            if kind != "warning":
+            if kind == "warning":
+                warnings.warn(f"R: {text}", stacklevel=2)
+            elif kind in ("read", "wrote"):
+                self._files[text] = self._files.get(text) or kind == "wrote"
+                note_file(text, written=kind == "wrote")
+            elif kind == "package":
+                name, _, self.packages[name] = text.partition(" ")
+            else:
                 raise RError(text if kind == "error" else f"R ended with status {self._process.wait()}")
-            warnings.warn(f"R: {text}", stacklevel=2)
 
 
 def _stop(process: "subprocess.Popen[bytes]", replies: Any, folder: "tempfile.TemporaryDirectory[str]") -> None:

@@ -24,10 +24,42 @@ local({
     writeBin(as.double(value), path(name))
     paste0(name, ":", if (is.logical(value)) "logical" else "numeric")
   }
+  # Name each file that R opens, or prepares to hand to compiled code, once in each request.
+  opened <- character()
+  not_inputs <- paste0(c(arguments[2], tempdir(), R.home(), .libPaths()), "/")
+  note <- function(files, mode = "r") {
+    if (!is.character(files)) return()
+    files <- path.expand(files[!is.na(files) & nzchar(files)])
+    files <- ifelse(startsWith(files, "/"), files, file.path(getwd(), files))
+    for (file in files[!vapply(files, function(file) any(startsWith(file, not_inputs)), NA)]) {
+      line <- paste(if (grepl("^[wa]", mode)) "wrote" else "read", file)
+      if (!line %in% opened) reply(line)
+      opened <<- union(opened, line)
+    }
+  }
+  watched <- list(
+    file = quote(note(description, open)), gzfile = quote(note(description, open)),
+    bzfile = quote(note(description, open)), xzfile = quote(note(description, open)), unz = quote(note(description)),
+    dyn.load = quote(note(x)), normalizePath = quote(note(path)), file.info = quote(note(c(...)))
+  )
+  plain_file <- file
+  for (name in names(watched)) {
+    watched[[name]][[1]] <- note
+    suppressMessages(trace(name, watched[[name]], print = FALSE, where = baseenv()))
+  }
+  named <- loadedNamespaces()
+  name_packages <- function() {
+    for (name in setdiff(loadedNamespaces(), named)) reply("package", name, normalizePath(getNamespaceInfo(name, "path")))
+    named <<- loadedNamespaces()
+  }
+
   # The wall clock, and how long R has been kept off a core, with no such wait between the two readings.
   clocks <- function() {
     queued <- function() {
-      if (file.exists("/proc/self/schedstat")) scan("/proc/self/schedstat", quiet = TRUE)[2] / 1e9 else 0
+      if (!file.exists("/proc/self/schedstat")) return(0)
+      statistics <- plain_file("/proc/self/schedstat", "r")
+      on.exit(close(statistics))
+      scan(statistics, quiet = TRUE)[2] / 1e9
     }
     repeat {
       reading <- c(queued = queued(), seconds = as.numeric(Sys.time()))
@@ -55,6 +87,7 @@ local({
   })
   repeat {
     request <- next_command()
+    opened <- character()
     guarded({
       request <- eval(parse(text = request, encoding = "UTF-8"))
       input <- file(path("input"), "rb")
@@ -66,6 +99,7 @@ local({
       start <- clocks()
       answer <- do.call(method, c(list(quote(X), quote(y)), request$args))
       spent <- clocks() - start
+      name_packages()
       if (!is.list(answer)) answer <- list(answer = answer)
       parts <- c("answer", "support", "ranking", "coef")
       written <- unlist(lapply(parts, function(name) write_part(answer[[name]], name)))

@@ -13,7 +13,7 @@ from screenbench.machine import current_commit
 from screenbench.manifest import Provenance
 from screenbench.runner.lane import Lane, LocalLane
 from screenbench.runner.plan import Plan
-from screenbench.runner.protocol import Compiling, Drawn, Event, Fitted, Ready, Setup
+from screenbench.runner.protocol import Compiling, Drawn, Event, Fitted, Input, Read, Ready, Setup
 from screenbench.runner.rows import Row
 from screenbench.runner.schedule import Schedule
 from screenbench.runner.store import Store
@@ -56,6 +56,7 @@ class Execution:
         self._progress = Progress(plan.to_fit, plan.distinct_fits - plan.to_fit)
         self._events: deque[Event] = deque()
         self._errors: list[Exception] = []
+        self._spoilt: set[int] = set()  # designs, and then screeners, whose further results their keys do not describe
         self._lanes: dict[Lane, threading.Thread] = {}
         self._stopping, self._wake = threading.Event(), threading.Event()
         started = datetime.now(UTC).isoformat(timespec="milliseconds")
@@ -123,7 +124,10 @@ class Execution:
         # Only those already here, so that a fast run still commits. Each leaves the queue once it is stored,
         # so that Ctrl-C in between loses none.
         for _ in range(len(self._events)):
-            self._store_event(self._events[0])
+            try:
+                self._store_event(self._events[0])
+            except RunError as error:
+                self._errors.append(error)
             self._events.popleft()
         self._store.commit()
         self._watch(self._progress)
@@ -131,6 +135,12 @@ class Execution:
     def _store_event(self, event: Event) -> None:
         manifest, progress = self._plan.manifest, self._progress
         match event:
+            case Read(reader, inputs):
+                self._store_inputs(reader, inputs)
+            case Drawn(design) | Fitted(design) if design in self._spoilt:
+                pass
+            case Fitted(screener=screener) if len(manifest.designs) + screener in self._spoilt:
+                pass
             case Fitted(design, replication, screener, row):
                 self._store.add_fit(
                     manifest.designs[design].key,
@@ -150,13 +160,30 @@ class Execution:
             case Compiling():
                 progress.compiling = True
 
+    def _store_inputs(self, reader: int, inputs: list[Input]) -> None:
+        """One key stands for one version of each input: the one that this machine has."""
+        manifest, surroundings = self._plan.manifest, self._plan.surroundings
+        key = [entry.key for entry in manifest.designs + manifest.screeners][reader]
+        known = {(item.kind, item.name): item.version for item in self._store.inputs(key)}
+        new = [item for item in inputs if (item.kind, item.name) not in known]
+        changed = [item for item in inputs if known.get((item.kind, item.name), item.version) != item.version]
+        for item in changed or surroundings.differing(new):
+            self._spoilt.add(reader)
+            raise RunError(
+                f"a worker used another version of {item.name} than the run started with: it was changed during the "
+                "run, or differs between machines. Run the command again once it is the same throughout"
+            )
+        for item in new:
+            self._store.add_input(key, item, surroundings.beside(item))
+
     def _store_truth(self, design: int, replication: int, row: Row) -> None:
         key = self._plan.manifest.designs[design].key
         if self._store.add_truth(key, replication, row):
             return
         if not self._plan.fresh or self._store.has_fits(key, replication, self._run):
+            self._spoilt.add(design)
             message = "the data differ from those stored; a generator must draw only from its `rng`"
-            raise self._placed(RunError(f"{message}. Use --fresh to start again.", design, replication))
+            raise RunError(f"{message}. Use --fresh to start again.", design, replication)
         self._store.discard_data(key, replication)
         self._store.add_truth(key, replication, row)
 

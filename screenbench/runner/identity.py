@@ -4,13 +4,13 @@ import json
 import pathlib
 import platform
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import screenbench
 from screenbench.analysis.metric import Metric
 from screenbench.analysis.metrics import screenbench_metrics
-from screenbench.component import Component
+from screenbench.component import Component, Use
 from screenbench.errors import InputError
 from screenbench.manifest import DesignEntry, Manifest, MetricEntry, ScreenerEntry
 from screenbench.parameters import files_in
@@ -43,8 +43,9 @@ class Identities:
         self._sources: dict[Plugin, Sources] = {}
         self._digests: dict[pathlib.Path, str] = {}
         self._versions: dict[str, str] = {}
-        self._outside_versions: dict[str, str] = {}
+        self.outside_versions: dict[str, set[str]] = {}
         self._inputs: dict[pathlib.Path, set[pathlib.Path]] = {}  # a file parameter, and the scripts that it sources
+        self.plugins_used: list[frozenset[str]] = []  # by each design and then each screener
         self._designs = [self._design(named) for named in scenario.designs]
         self._screeners = [self._screener(label, method) for label, method in scenario.screeners.items()]
         self._check_helper_names()
@@ -69,7 +70,8 @@ class Identities:
     @property
     def versions(self) -> dict[str, str]:
         """For people to read, and so without the hashes of builds."""
-        found = {name: build.partition(" #")[0] for name, build in (self.packages | self._outside_versions).items()}
+        builds = {name: {build} for name, build in self.packages.items()} | self.outside_versions
+        found = {name: " and ".join(sorted({b.partition(" #")[0] for b in used})) for name, used in builds.items()}
         return {"screenbench": screenbench.__version__, "python": platform.python_version(), **found}
 
     @property
@@ -91,7 +93,7 @@ class Identities:
     def _design(self, named: NamedDesign) -> DesignEntry:
         spec = named.design.spec()
         seed = digest(self._scenario.seed, self._with_digests(spec))
-        code = self._dependencies([(part.generator, part.params) for part in named.design.parts()])
+        code = self._dependencies(named.design.uses())
         key = digest(seed, self._data_code, self._version("numpy"), code)
         return DesignEntry(
             named.name,
@@ -109,12 +111,12 @@ class Identities:
         registered = all(self._registry.provider(screener) for screener in screeners)
         seed = digest(self._with_digests(method.spec()))
         # Nothing says whether a function in memory has changed, so its fits are never reused.
-        code = self._dependencies([(stage.screener, stage.params) for stage in method.stages()])
+        code = self._dependencies(method.uses())
         code += [] if registered else [uuid.uuid4().hex]
         key = digest(seed, self._fit_code, self._version("numpy"), self._version("numba"), code)
         return ScreenerEntry(label, _plain(method.spec()), seed, key, registered)
 
-    def _dependencies(self, uses: list[tuple[Component, Mapping[str, Any]]]) -> list[Any]:
+    def _dependencies(self, uses: list[Use]) -> list[Any]:
         found = self._code(component for component, _ in uses)
         for component, params in uses:
             for file in files_in(params):
@@ -122,7 +124,8 @@ class Identities:
                     self._inputs[file] = trace([file]).files
                 found.append(sorted(map(self._digest, self._inputs[file])))
             found.append(component.outside_versions(params))
-            self._outside_versions |= found[-1]
+            for name, build in found[-1].items():
+                self.outside_versions.setdefault(name, set()).add(build)
         return found
 
     def _code(self, components: Iterable[Component]) -> list[Any]:
@@ -131,11 +134,12 @@ class Identities:
         pending = list(components)
         while pending:
             plugin = self._registry.provider(pending.pop())
-            if plugin and plugin not in plugins and not plugin.module.startswith("screenbench."):
+            if plugin and plugin not in plugins and not plugin.is_core:
                 plugins.append(plugin)
                 words = self._trace(plugin).words
                 # A built-in never calls a screener of the user's unless a parameter names it.
-                pending += [] if plugin.origin == "screenbench" else self._registry.screeners_named(words)
+                pending += [] if plugin.is_built_in else self._registry.screeners_named(words)
+        self.plugins_used.append(frozenset(plugin.name for plugin in plugins))
         files = {(file.name, self._digest(file)) for plugin in plugins for file in self._trace(plugin).files}
         packages = {(name, self._version(name)) for plugin in plugins for name in self._trace(plugin).packages}
         return sorted(files | packages)

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from screenbench.errors import RunError
 from screenbench.record import Fit
 from screenbench.runner.process import Died, WorkerProcess
-from screenbench.runner.protocol import Alive, Compiling, Event, Failure, Fitted, Setup, Task
+from screenbench.runner.protocol import Alive, Compiling, Event, Failure, Fitted, Read, Setup, Task
 from screenbench.runner.rows import to_row
 
 _PATIENCE = 600.0  # the least time allowed for starting up, and for drawing data
@@ -40,11 +40,14 @@ class LocalLane:
         assert process is not None
         process.send(tasks)
         for task in tasks:
-            yield self._expect(process, "drawing the data", task)
+            while isinstance(message := self._expect(process, "drawing the data", task), Read):
+                yield message
+            yield message
             for screener in task.screeners:
                 try:
-                    while isinstance(message := process.receive(self._setup.timeout), Alive):
-                        pass
+                    while isinstance(message := process.receive(self._setup.timeout), Alive | Read):
+                        if isinstance(message, Read):
+                            yield message
                 except TimeoutError:
                     failed = Fit(
                         "timeout",

@@ -1,6 +1,7 @@
 """What a run has to do, given what its store already holds."""
 
 import inspect
+import itertools
 import pathlib
 import shutil
 import sys
@@ -18,6 +19,7 @@ from screenbench.errors import InputError, describe
 from screenbench.machine import available_memory
 from screenbench.manifest import DesignEntry, Manifest, ScreenerEntry
 from screenbench.runner.identity import Identities, harness_digest
+from screenbench.runner.inputs import Surroundings
 from screenbench.runner.protocol import Setup
 from screenbench.runner.store import FILE_NAME, EmptyStore, open_store
 from screenbench.scenario.model import Scenario
@@ -30,6 +32,7 @@ from screenbench.threads import usable_cores
 class Plan:
     scenario: Scenario
     identities: Identities
+    surroundings: Surroundings
     manifest: Manifest
     folder: pathlib.Path
     fresh: bool
@@ -91,6 +94,8 @@ class Plan:
             installed=identities.installed,
             packages=identities.packages,
             harness=harness_digest(),
+            outside=identities.outside_versions,
+            plugins=identities.plugins_used,
             # A function from a notebook may import from wherever the notebook can.
             search_path=[] if all(entry.replayable for entry in manifest.screeners) else list(sys.path),
         )
@@ -121,19 +126,24 @@ class Plan:
 
 
 def make_plan(scenario: Scenario, folder: pathlib.Path, *, fresh: bool) -> Plan:
-    identities = Identities(scenario)
+    identities, surroundings = Identities(scenario), Surroundings(scenario)
     manifest = identities.manifest(folder)
     designs, screeners = _first_with_each_key(manifest.designs), _first_with_each_key(manifest.screeners)
     missing = np.zeros((len(manifest.designs), manifest.replications, len(manifest.screeners)), dtype=bool)
-    missing[np.ix_(list(designs.values()), range(manifest.replications), list(screeners.values()))] = True
+    missing[np.ix_(designs, range(manifest.replications), screeners)] = True
     distinct = int(missing.sum())
     if (folder / FILE_NAME).exists():
         with suppress(EmptyStore), open_store(folder) as store:
-            for design, i in {} if fresh else designs.items():
-                for screener, j in screeners.items():
-                    missing[i, store.finished(design, screener, manifest.replications), j] = False
-    return Plan(scenario, identities, manifest, folder, fresh, missing, distinct)
+            manifest = replace(
+                manifest,
+                designs=[replace(entry, key=surroundings.key_for(entry.key, store)) for entry in manifest.designs],
+                screeners=[replace(entry, key=surroundings.key_for(entry.key, store)) for entry in manifest.screeners],
+            )
+            for i, j in () if fresh else itertools.product(designs, screeners):
+                done = store.finished(manifest.designs[i].key, manifest.screeners[j].key, manifest.replications)
+                missing[i, done, j] = False
+    return Plan(scenario, identities, surroundings, manifest, folder, fresh, missing, distinct)
 
 
-def _first_with_each_key(entries: Sequence[DesignEntry | ScreenerEntry]) -> dict[str, int]:
-    return {entry.key: position for position, entry in reversed(list(enumerate(entries)))}
+def _first_with_each_key(entries: Sequence[DesignEntry | ScreenerEntry]) -> list[int]:
+    return list({entry.key: position for position, entry in reversed(list(enumerate(entries)))}.values())

@@ -15,10 +15,12 @@ class Setup:
     screeners: bytes  # the same for screeners, cloudpickled, since a spec may hold a function
     timeout: float
     plugin_files: list[pathlib.Path]
-    files: dict[pathlib.Path, str]  # this and the next three: the code that the run's keys stand for
+    files: dict[pathlib.Path, str]  # this and the next five: the code that the run's keys stand for
     installed: dict[str, str]
     packages: dict[str, str]
     harness: str
+    outside: dict[str, set[str]]  # software outside Python, of which two scripts may use different builds
+    plugins: list[frozenset[str]]  # whose code is in each key: the designs' and then the screeners'
     search_path: list[str]
     root: pathlib.Path = pathlib.Path("/")  # where those files are mirrored, on another machine
 
@@ -49,6 +51,21 @@ class Fitted(NamedTuple):
         return str(self.row[0])
 
 
+class Input(NamedTuple):
+    """Something that was read, and that no key holds."""
+
+    kind: str  # file, package, or the name of the screener that can look it up
+    name: str
+    version: str
+
+
+class Read(NamedTuple):
+    """Sent before the data or the fit that first used these inputs."""
+
+    reader: int  # counting the designs and then the screeners
+    inputs: list[Input]
+
+
 class Ready(NamedTuple):
     hardware: str
 
@@ -67,4 +84,4 @@ class Failure(NamedTuple):
     message: str
 
 
-Event = Drawn | Fitted | Ready | Compiling
+Event = Read | Drawn | Fitted | Ready | Compiling

@@ -1,6 +1,7 @@
 """results.sqlite: every fit, keyed by what it depends on, so that a run can resume."""
 
 import json
+import os
 import pathlib
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -10,16 +11,15 @@ from dataclasses import asdict
 from screenbench.errors import InputError, RunError
 from screenbench.manifest import Manifest, Provenance
 from screenbench.record import Fit, Truth
+from screenbench.runner.protocol import Input
 from screenbench.runner.rows import COLUMNS, Row, from_row
 
 FILE_NAME = "results.sqlite"
-FORMAT = 1
+FORMAT = 2
 _APPLICATION_ID = int.from_bytes(b"scrb")
 
-_SCHEMA = f"""
-BEGIN;
+_FORMAT_1 = f"""
 PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
 CREATE TABLE scenario (manifest TEXT NOT NULL);
 CREATE TABLE runs (id INTEGER PRIMARY KEY, provenance TEXT NOT NULL);
 CREATE TABLE truths (
@@ -37,22 +37,28 @@ CREATE TABLE plugin_metrics (
     design TEXT, screener TEXT, metric TEXT, replication INTEGER, value REAL,
     PRIMARY KEY (design, screener, metric, replication)
 );
-COMMIT;
 """
+_FORMAT_2 = """
+CREATE TABLE inputs (key TEXT, kind TEXT, name BLOB, version TEXT, beside BLOB, PRIMARY KEY (key, kind, name));
+"""
+_MIGRATIONS = (_FORMAT_1, _FORMAT_2)  # each from the format before it
 _FIT, _TRUTH = ", ".join(COLUMNS[Fit]), ", ".join(COLUMNS[Truth])
 _CELL = "design = ? AND screener = ? AND replication < ?"
 
 
 @contextmanager
 def open_store(folder: pathlib.Path, *, create: bool = False) -> Iterator["Store"]:
-    """What is not committed when the block ends is rolled back."""
+    """What is not committed when the block ends is rolled back. Only `create` brings an older format up to date."""
     path = folder / FILE_NAME
     if not create and not path.is_file():
         raise InputError(f"{folder} holds no {FILE_NAME}; give the output folder of a run")
     try:
         with closing(sqlite3.connect(path, timeout=60)) as connection:
-            _check_format(connection, path, create)
-            yield Store(connection, path)
+            version = _checked_format(connection, path, create)
+            if version < FORMAT and create:
+                steps = "".join(_MIGRATIONS[version:])
+                connection.executescript(f"BEGIN; {steps} PRAGMA user_version = {FORMAT}; COMMIT;")
+            yield Store(connection, path, FORMAT if create else version)
     except sqlite3.OperationalError as error:
         hint = "; the disk may be full" if "full" in str(error) or "I/O" in str(error) else ""
         raise RunError(
@@ -62,17 +68,18 @@ def open_store(folder: pathlib.Path, *, create: bool = False) -> Iterator["Store
         raise InputError(f"{path} is damaged, or is not a screenbench store: {error}") from None
 
 
-def _check_format(connection: sqlite3.Connection, path: pathlib.Path, create: bool) -> None:
+def _checked_format(connection: sqlite3.Connection, path: pathlib.Path, create: bool) -> int:
     query = "SELECT * FROM pragma_application_id, pragma_user_version, (SELECT count(*) FROM sqlite_master)"
     application, version, tables = connection.execute(query).fetchone()
     if tables == 0:  # new, or killed before its first commit
         if not create:
             raise EmptyStore(f"{path} is empty; run the scenario first")
-        connection.executescript(_SCHEMA)
-    elif application != _APPLICATION_ID:
+        return 0
+    if application != _APPLICATION_ID:
         raise InputError(f"{path} is not a screenbench store; move it, or choose another folder")
-    elif version > FORMAT:
+    if version > FORMAT:
         raise InputError(f"{path} has format {version}, but this screenbench reads up to format {FORMAT}; upgrade it")
+    return int(version)
 
 
 class EmptyStore(InputError):
@@ -80,8 +87,8 @@ class EmptyStore(InputError):
 
 
 class Store:
-    def __init__(self, connection: sqlite3.Connection, path: pathlib.Path) -> None:
-        self._connection, self._execute, self._path = connection, connection.execute, path
+    def __init__(self, connection: sqlite3.Connection, path: pathlib.Path, version: int) -> None:
+        self._connection, self._execute, self._path, self._version = connection, connection.execute, path, version
 
     def commit(self) -> None:
         self._connection.commit()
@@ -120,6 +127,16 @@ class Store:
     def add_fit(self, design: str, screener: str, replication: int, run: int, row: Row) -> None:
         insert = f"REPLACE INTO fits (design, screener, replication, run, {_FIT}) VALUES (?, ?, ?, ?{', ?' * len(row)})"
         self._execute(insert, (design, screener, replication, run, *row))
+
+    def add_input(self, key: str, item: Input, beside: str) -> None:
+        row = key, item.kind, os.fsencode(item.name), item.version, os.fsencode(beside)
+        self._execute("INSERT INTO inputs VALUES (?, ?, ?, ?, ?)", row)
+
+    def inputs(self, key: str) -> dict[Input, str]:
+        """What the data or fits under a key have read, each with its path from the scenario's folder, if any."""
+        query = "SELECT kind, name, version, beside FROM inputs WHERE key = ?"
+        rows = self._execute(query, (key,)) if self._version > 1 else []
+        return {Input(kind, os.fsdecode(name), version): os.fsdecode(beside) for kind, name, version, beside in rows}
 
     def add_metric(self, design: str, screener: str, metric: str, values: Iterable[tuple[int, float]]) -> None:
         rows = ((design, screener, metric, *pair) for pair in values)

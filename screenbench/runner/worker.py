@@ -6,8 +6,9 @@ import pickle
 import signal
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from multiprocessing.connection import Connection
@@ -16,23 +17,28 @@ from typing import Any
 import numpy as np
 from numba.core import event
 
+from screenbench.component import Use
 from screenbench.errors import InputError, describe
 from screenbench.machine import hardware
+from screenbench.parameters import files_in
 from screenbench.record import Fit
 from screenbench.registry import installed_registry
 from screenbench.runner.calibration import Calibration
 from screenbench.runner.identity import harness_digest
-from screenbench.runner.protocol import Alive, Compiling, Drawn, Failure, Fitted, Ready, Setup, Task
+from screenbench.runner.protocol import Alive, Compiling, Drawn, Failure, Fitted, Input, Read, Ready, Setup, Task
 from screenbench.runner.rows import to_row
+from screenbench.runner.tracker import Reader, Tracker
 from screenbench.runner.trial import Trial
 from screenbench.scenario.designs import resolve_design
 from screenbench.screening.data import Context, prepare
 from screenbench.screening.fit import fit
 from screenbench.screening.inputs import checked_inputs
+from screenbench.screening.method import Method
 from screenbench.screening.resolve import resolve_method
 from screenbench.simulation.design import Design
 from screenbench.simulation.seeds import digest
-from screenbench.sources import file_digest, module_files, package_build
+from screenbench.sources import module_files, package_build
+from screenbench.usage import recording
 
 _WORTH_REPEATING = 60.0  # seconds; past this, what a first call pays for imports and compiling is lost in the total
 
@@ -41,11 +47,17 @@ class Worker:
     def __init__(self, setup: Setup, send: Callable[[Any], None]) -> None:
         self._setup, self._send = setup, send
         sys.path += [entry for entry in setup.search_path if entry not in sys.path]
-        self._registry = installed_registry().with_plugin_files(setup.plugin_files, setup.locate)
+        self._tracker = Tracker(setup)
+        with recording(listen=False):
+            self._registry = installed_registry().with_plugin_files(setup.plugin_files, setup.locate)
         sys.dont_write_bytecode = bool(setup.plugin_files)  # for helpers imported late, as in loading
+        self._tracker.loaded(self._registry.plugins)
         _check_same_code(setup)
-        self._methods = [(resolve_method(spec, self._registry), seed) for spec, seed in pickle.loads(setup.screeners)]
+        self._readers: dict[int, Reader] = {}
+        specs = pickle.loads(setup.screeners)
+        self._methods = [(self._resolve_method(index, spec), seed) for index, (spec, seed) in enumerate(specs)]
         self._design = cache(self._resolve_design)
+        self._reported: dict[int, set[Input]] = defaultdict(set)
         self._warm: set[int] = set()
         self._calibration = Calibration()
 
@@ -61,9 +73,16 @@ class Worker:
                         fit(stage, toy)
         gc.freeze()  # so that no fit is charged for a sweep over numba's objects
 
-    def run(self, task: Task) -> None:
-        seed = self._setup.designs[task.design][1]
-        trial = Trial(self._design(task.design), seed, task.replication, self._registry)
+    def run(self, tasks: list[Task]) -> None:
+        self._reported.clear()  # a cluster can lose a batch's results, so each stands on its own
+        for task in tasks:
+            self._run(task)
+
+    def _run(self, task: Task) -> None:
+        with self._tracked(task.design):
+            trial = Trial(
+                self._design(task.design), self._setup.designs[task.design][1], task.replication, self._registry
+            )
         calibration = self._calibration.seconds()
         self._send(Drawn(task.design, task.replication, to_row(trial.truth)))
         for screener in task.screeners:
@@ -73,27 +92,58 @@ class Worker:
     def _warm_fit(self, trial: Trial, screener: int) -> Fit:
         """A screener's first call is repeated. On the same data, so that any failure is this fit's own."""
         start = time.monotonic()
-        result = trial.attempt(*self._methods[screener])
+        result = self._fit(trial, screener)
         if screener in self._warm or result.status != "ok":
             return result
         self._warm.add(screener)
         if time.monotonic() - start > _WORTH_REPEATING:
             return result
         self._send(Alive())
-        return trial.attempt(*self._methods[screener])
+        return self._fit(trial, screener)
+
+    def _fit(self, trial: Trial, screener: int) -> Fit:
+        with self._tracked(len(self._setup.designs) + screener):
+            return trial.attempt(*self._methods[screener])
+
+    @contextmanager
+    def _tracked(self, number: int) -> Iterator[None]:
+        """Report what a design or screener reads in this step."""
+        with recording(listen=bool(self._tracker.foreign(self._setup.plugins[number]))) as usage:
+            yield
+        if new := self._tracker.inputs(self._reader(number), usage) - self._reported[number]:
+            self._reported[number] |= new
+            self._send(Read(number, sorted(new)))
 
     def _resolve_design(self, index: int) -> Design:
         return resolve_design(self._setup.designs[index][0], self._registry)
 
+    def _resolve_method(self, index: int, spec: Any) -> Method:
+        """Its `check` may read what its fits will use."""
+        number = len(self._setup.designs) + index
+        with recording(listen=bool(self._tracker.foreign(self._setup.plugins[number]))) as usage:
+            method = resolve_method(spec, self._registry)
+        self._tracker.inputs(self._new_reader(number, method.uses()), usage)
+        return method
+
+    def _reader(self, number: int) -> Reader:
+        return self._readers.get(number) or self._new_reader(number, self._design(number).uses())
+
+    def _new_reader(self, number: int, uses: list[Use]) -> Reader:
+        outside = {name: build for part, params in uses for name, build in part.outside_versions(params).items()}
+        _refuse([name for name, build in outside.items() if build not in self._setup.outside.get(name, ())])
+        files = frozenset(str(file) for _, params in uses for file in files_in(params))
+        self._readers[number] = Reader(str(number), self._setup.plugins[number], files)
+        return self._readers[number]
+
 
 def _check_same_code(setup: Setup) -> None:
     """Fits are stored under the code that the run started with, so no worker may run any other."""
-    for file, expected in setup.files.items():
-        if file_digest(setup.locate(file)) != expected:
-            raise InputError(f"{file} was changed during the run; run the command again")
     differing = [name for name, version in setup.packages.items() if package_build(name) != version]
     differing += [name for name, expected in setup.installed.items() if digest(module_files(name)) != expected]
-    differing += ["screenbench"] if harness_digest() != setup.harness else []
+    _refuse(differing + ["screenbench"] * (harness_digest() != setup.harness))
+
+
+def _refuse(differing: list[str]) -> None:
     if differing:
         raise InputError(f"a worker has another version of {', '.join(differing)} than the run started with")
 
@@ -121,8 +171,7 @@ def serve(connection: Connection) -> None:
             worker.load_kernels()
         send(Ready(hardware()))
         while True:
-            for task in connection.recv():
-                worker.run(task)
+            worker.run(connection.recv())
     except Exception as error:
         with suppress(OSError):
             send(Failure(describe(error)))

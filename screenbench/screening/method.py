@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any
 
-from screenbench.component import Component
+from screenbench.component import Component, Use
 from screenbench.parameters import Parameter, declared_by, evaluated, namespace_of
 from screenbench.screening.path import Path
 from screenbench.screening.rule import Rule
@@ -27,6 +27,7 @@ class Screener(Component):
     baseline: bool = False  # it is a floor for comparison, and not meant to find anything
     accepts_keep: bool = True
     compiled: bool = False  # try it on toy data before any run, so that its kernels are compiled just once
+    software: Callable[[list[str]], Mapping[str, str]] | None = None  # looks up the builds that its fits note
 
     role = "screener"
     offered = ("X", "y", "rng", "data")
@@ -61,6 +62,9 @@ class Method:
         for inner in (*self.params.values(), self.then):
             if isinstance(inner, Method):
                 yield from inner.stages()
+
+    def uses(self) -> list[Use]:
+        return [(stage.screener, stage.params) for stage in self.stages()]
 
     def refusing_keep(self) -> str | None:
         """The name of the first stage that cannot be used with kept columns, if there is one."""

@@ -10,6 +10,7 @@ import numpy as np
 from annotated_types import Ge, Gt, Lt
 
 from screenbench.arrays import Floats, Indices, read_only
+from screenbench.component import Use
 from screenbench.errors import InvalidOutput
 from screenbench.record import Truth
 from screenbench.simulation.generators import Generator, Sample
@@ -101,6 +102,9 @@ class Design:
 
     def parts(self) -> list[Part]:
         return [part for part in (self.predictors, self.coefficients, self.noise, self.mean) if part]
+
+    def uses(self) -> list[Use]:
+        return [(part.generator, part.params) for part in self.parts()]
 
     def spec(self) -> dict[str, Any]:
         """The mapping that would give this design in a scenario. The seeds depend on nothing else."""

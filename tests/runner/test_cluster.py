@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from helpers import COMMAND, ROOT, cli, read_fits, small_scenario, write
+import screenbench
+from helpers import COMMAND, ROOT, cli, install_r_package, needs_r, read_fits, small_scenario, write
 
 distributed = pytest.importorskip("distributed")
 
@@ -39,6 +40,7 @@ def cluster(tmp_path):
         local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         command = [sys.executable, "-m", f"distributed.cli.dask_{program}", *arguments, *local]
         environment = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(tmp_path / "dask")}
+        environment["R_LIBS"] = str(tmp_path / "workers-library")
         processes.append(subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=subprocess.DEVNULL))
 
     processes, file = [], tmp_path / "scheduler.json"
@@ -60,8 +62,6 @@ def cluster(tmp_path):
 
 
 def test_a_run_that_loses_a_worker_half_way_ends_as_a_local_one(tmp_path, cluster):
-    import screenbench
-
     address, workers = cluster
     spec = small_scenario(["slow", "omp"], plugins=["plugin.py"], replications=100)
     table = {"kind": "file", "path": "spectra.csv", "drop": ["protein"]}
@@ -109,3 +109,15 @@ def test_files_are_shipped_and_faults_are_isolated(tmp_path, cluster):
         left = list((tmp_path / "dask").rglob("helper.py"))
         time.sleep(0.1 if left else 0)
     assert left == []
+
+
+@needs_r
+@pytest.mark.parametrize("loading", ["tiny::k", "loadNamespace(paste0('ti', 'ny'))$k"])
+def test_a_worker_with_another_version_of_an_r_package_is_refused(tmp_path, cluster, monkeypatch, loading):
+    install_r_package(tmp_path / "workers-library", 2, "2.0")
+    install_r_package(tmp_path / "library", 1)
+    monkeypatch.setenv("R_LIBS", str(tmp_path / "library"))
+    script = write(tmp_path / "study/f.R", f"screen <- function(X, y) {loading}")
+    with pytest.raises(screenbench.InputError, match="another version of R tiny"):
+        screenbench.run(small_scenario([{"method": "r", "script": script}]), tmp_path / "out", scheduler=cluster[0])
+    assert screenbench.load(tmp_path / "out").fits.empty

@@ -1,11 +1,16 @@
 """No fit is stored under content that it did not use, and none is reused once that content changes."""
 
 import os
+import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 import screenbench
-from helpers import small_scenario, write
+from helpers import ROOT, install_r_package, needs_r, small_scenario, standard_problem, write
+
+PAIR = {"method": "omp", "max_size": 2}
 
 
 class Study:
@@ -62,8 +67,160 @@ def site(tmp_path, monkeypatch):
 def test_a_new_version_or_build_of_a_package_refits_the_screeners_that_import_it(study, site):
     study.plugin("import library; return [library.K]")
     install(site, "library", "K = 1")
-    assert study.run(["mine", "omp"]) == (6, "1", "0 1")
+    assert study.run(["mine", PAIR]) == (6, "1", "0 1")
     install(site, "library", "K = 2")
-    assert study.run(["mine", "omp"]) == (3, "2", "0 1")
+    assert study.run(["mine", PAIR]) == (3, "2", "0 1")
     install(site, "library", "K = 2", version="1.1")
-    assert study.run(["mine", "omp"]) == (3, "2", "0 1")
+    assert study.run(["mine", PAIR]) == (3, "2", "0 1")
+
+
+def test_a_package_that_another_imports_counts_too(study, site):
+    study.plugin("import library; return [library.K]")
+    install(site, "library", "from beneath import K")
+    for k in (1, 2):
+        install(site, "beneath", f"K = {k}")
+        assert study.run(["mine"]) == (3, str(k))
+
+
+@pytest.mark.parametrize(
+    ("top", "body"),
+    [
+        ("", "return [int((HERE / 'k').read_text())]"),
+        ("K = int(open(str(HERE) + '/k').read())", "return [K]"),
+        ("import functools; read = functools.cache(lambda: int(open('k').read()))", "return [read()]"),
+        ("", "return [int(subprocess.check_output(f'cat {text}', shell=True))]"),
+    ],
+    ids=["in the fit", "on loading", "once for both", "in a child process"],
+)
+def test_a_file_that_python_code_opens_by_itself_counts(study, top, body):
+    study.plugin(body, top)
+    screeners = [{"method": "mine", "text": "k", "first": k, "label": str(k)} for k in (1, 2)]
+    for k, fitted in [("1", 6), ("2", 6), ("1", 0)]:
+        write(study.folder / "k", k)
+        assert study.run(screeners) == (fitted, k, k)
+
+
+def test_a_file_that_a_generator_opens_by_itself_counts(study):
+    code = """
+        from screenbench import Coefficients, hookimpl
+        @hookimpl
+        def screenbench_generators():
+            return [Coefficients("listed", lambda: [0] * int(open("k").read()) + [9])]
+    """
+    write(study.folder / "mine.py", code)
+    for k in "12":
+        write(study.folder / "k", k)
+        designs = [{"n": 30, "d": 9, "coefficients": "listed"}]
+        assert study.run([{"method": "sis", "size": 1}], designs=designs) == (3, k)
+
+
+def test_a_screener_that_is_called_by_a_computed_name_counts(study):
+    study.plugin("return data.run(text)")
+    for k in "12":
+        study.plugin(f"return [{k}]", name="mine_too")
+        assert study.run([{"method": "mine", "text": "mine_too"}]) == (3, k)
+
+
+def test_files_that_a_screener_writes_for_itself_are_no_inputs(study):
+    body = "open('log', 'a').write('.'); os.system(f'echo {data.n} > scratch'); return [int(open('scratch').read())]"
+    study.plugin(body)
+    assert [study.run(["mine"]) for _ in range(2)] == [(3, "30"), (0, "30")]
+
+
+def test_a_copied_project_is_refitted_for_its_own_copy_of_a_file(study, tmp_path, monkeypatch):
+    study.plugin("return [int((HERE / 'k').read_text())]")
+    write(tmp_path / "k", "1")
+    study.run(["mine"])
+    copy = Study(shutil.copytree(tmp_path, tmp_path.with_name(f"{tmp_path.name}-copy")))
+    monkeypatch.chdir(copy.folder)
+    assert copy.run(["mine"]) == (0, "1")
+    write(copy.folder / "k", "2")
+    assert copy.run(["mine"]) == (3, "2")
+
+
+def edited_mid_run(study, screeners, file, edit):
+    """The answers after a run during which the file was edited, and another with the file restored."""
+    original = file.read_text()
+
+    def watch(progress):
+        if progress.done and file.read_text() == original:
+            file.write_text(edit(original))
+
+    spec = small_scenario(screeners, plugins=sorted(study.folder.glob("mine*.py")), replications=40)
+    with pytest.raises(screenbench.InputError, match=f"{file.name} .*changed during the run"):
+        screenbench.run(spec, study.folder / "out", jobs=1, watch=watch)
+    file.write_text(original)
+    fitted, answers = study.run(screeners, replications=40)
+    assert 0 < fitted < 40
+    return answers
+
+
+@pytest.mark.parametrize("reading", ["file", "(HERE / 'k')"])
+def test_no_fit_is_stored_from_a_file_that_was_edited_during_the_run(study, reading):
+    study.plugin(f"time.sleep(0.03); return [int({reading}.read_text())]", "import time")
+    file = write(study.folder / "k", "1")
+    spec = {"method": "mine", "file": file if reading == "file" else None}
+    assert edited_mid_run(study, [spec], file, lambda _: "2") == "1"
+
+
+@needs_r
+def test_no_fit_is_stored_from_an_r_script_that_was_edited_during_the_run(study):
+    script = write(study.folder / "f.R", "screen <- function(X, y) { Sys.sleep(0.03); 2 }")
+    assert (
+        edited_mid_run(study, [{"method": "r", "script": script}], script, lambda text: text.replace("2", "7")) == "1"
+    )
+
+
+@needs_r
+def test_whatever_an_r_script_really_reads_counts(study, monkeypatch):
+    monkeypatch.setenv("HOME", str(study.folder / "home"))
+    code = """
+        source("~/from_home.R")
+        setwd("deeper")
+        source("after_setwd.R")
+        setwd("..")
+        screen <- function(X, y, file) {
+          cat(".", file = "log", append = TRUE)
+          1 + a + b + scan(file, quiet = TRUE)
+        }
+    """
+    spec = {"method": "r", "script": write(study.folder / "f.R", code), "args": {"file": "c.txt"}}
+    files = {"home/from_home.R": "a <- 0\n", "deeper/after_setwd.R": "b <- 0\n", "c.txt": "0\n"}
+    for name, text in files.items():
+        write(study.folder / name, text)
+    assert [study.run([spec]) for _ in range(2)] == [(3, "0"), (0, "0")]
+    for total, (name, text) in enumerate(files.items(), start=1):
+        write(study.folder / name, text.replace("0", "1"))
+        assert study.run([spec]) == (3, str(total))
+
+
+@needs_r
+@pytest.mark.parametrize("library", ["", ", lib.loc = 'own'"], ids=["usual library", "its own"])
+def test_an_r_package_with_new_code_at_the_same_version_counts(study, monkeypatch, library):
+    monkeypatch.setenv("R_LIBS", str(study.folder / "usual"))
+    code = f"screen <- function(X, y, name) loadNamespace(name{library})$k"
+    spec = {"method": "r", "script": write(study.folder / "f.R", code), "args": {"name": "tiny"}}
+    for k in (1, 2):
+        install_r_package(study.folder / ("own" if library else "usual"), k + 1)
+        assert study.run([spec]) == (3, str(k))
+    assert study.run([spec]) == (0, "2")
+
+
+@needs_r
+def test_screen_notices_an_edit_to_a_script_that_r_has_sourced(tmp_path):
+    script = write(tmp_path / "f.R", 'source("k.R")\nscreen <- function(X, y) k')
+    for k in (1, 20):
+        write(tmp_path / "k.R", f"k <- {k + 1}")
+        assert screenbench.screen(*standard_problem(), "r", script=script).support.tolist() == [k]
+
+
+def test_a_format_1_store_is_brought_up_to_date_and_keeps_its_fits(study):
+    def content():
+        with closing(sqlite3.connect(study.folder / "out/results.sqlite")) as store:
+            return store.execute("PRAGMA user_version").fetchone()[0], set(store.execute("SELECT * FROM fits"))
+
+    shutil.copytree(ROOT / "tests/fixtures/store-format-1", study.folder / "out")
+    screenbench.load(study.folder / "out")
+    version, fits = content()
+    assert (version, study.run([PAIR]), content()[0]) == (1, (3, "0 1"), 2)
+    assert fits < content()[1]

@@ -1,0 +1,66 @@
+"""Whether the inputs that stored fits read are still as they were.
+
+A key holds what is known before a run. The store lists, for each key, what its fits went on to read. Once one of
+those has changed, the design or screener takes the next key in its series, and the old fits wait for it to change back.
+"""
+
+import itertools
+import os
+import pathlib
+from collections.abc import Iterable
+
+from screenbench.runner.protocol import Input
+from screenbench.runner.store import Store
+from screenbench.scenario.model import Scenario
+from screenbench.screening.method import Screener
+from screenbench.simulation.seeds import digest
+from screenbench.sources import file_digest, package_build
+
+
+class Surroundings:
+    """The files and software that a scenario would read here and now."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._registry = scenario.registry
+        self._folder = scenario.file.parent if scenario.file else pathlib.Path.cwd()
+        self._versions: dict[tuple[str, str], str | None] = {}
+
+    def key_for(self, base: str, store: Store) -> str:
+        """The first key of the series whose recorded inputs all hold. A new one has none."""
+        keys = itertools.chain([base], (digest(base, number) for number in itertools.count(1)))
+        return next(key for key in keys if self._hold(store.inputs(key)))
+
+    def beside(self, item: Input) -> str:
+        """A file's path from the scenario's folder, by which a moved or copied project finds its own."""
+        return os.path.relpath(item.name, self._folder) if item.kind == "file" and os.path.isabs(item.name) else ""
+
+    def differing(self, items: Iterable[Input]) -> list[Input]:
+        """Those that are here in another version. A file that only a cluster's workers have is not among them."""
+        items = list(items)
+        self._look_up_software(items)
+        return [item for item in items if self._version(item.kind, item.name) not in (item.version, None)]
+
+    def _hold(self, recorded: dict[Input, str]) -> bool:
+        self._look_up_software(recorded)
+        for item, beside in recorded.items():
+            # There is no telling which of the two a copied project would read, so neither may differ.
+            names = {item.name, os.path.normpath(self._folder / beside)} if beside else {item.name}
+            if {self._version(item.kind, name) for name in names} - {None} != {item.version}:
+                return False
+        return True
+
+    def _version(self, kind: str, name: str) -> str | None:
+        if (kind, name) not in self._versions:
+            if kind == "package":
+                self._versions[kind, name] = package_build(name)
+            elif kind == "file" and os.path.isfile(name):
+                self._versions[kind, name] = file_digest(pathlib.Path(name))
+        return self._versions.get((kind, name))
+
+    def _look_up_software(self, items: Iterable[Input]) -> None:
+        """All of a kind at once, since each look-up may start a process."""
+        new = [item for item in items if (item.kind, item.name) not in self._versions]
+        for screener in self._registry.screeners_named({item.kind for item in new} - {"file", "package"}):
+            if isinstance(screener, Screener) and screener.software:
+                builds = screener.software([item.name for item in new if item.kind == screener.name])
+                self._versions |= {(screener.name, name): build for name, build in builds.items()}

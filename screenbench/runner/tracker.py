@@ -1,0 +1,145 @@
+"""In a worker: from what each step opened to the inputs that its design or screener depends on.
+
+Code can keep what it has read, so an input counts for all that share a plugin or a file parameter with its
+reader, and a module for every plugin.
+"""
+
+import importlib.util
+import os
+import pathlib
+import sys
+import sysconfig
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import screenbench
+from screenbench.errors import InputError
+from screenbench.plugins import Plugin
+from screenbench.runner.protocol import Input, Setup
+from screenbench.sources import file_digest, module_files, package_build, trace
+from screenbench.usage import Usage, first_folder, signature
+
+_CLOCK_SLACK = 20_000_000  # nanoseconds by which a file's time can lag behind the clock
+_SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/bin/", "/lib/", "/usr/bin/", "/usr/lib/", "/usr/share/", "/System/")
+_ANY_PLUGIN = "any plugin"
+
+
+class Reader(NamedTuple):
+    """A design or a screener."""
+
+    name: str
+    plugins: frozenset[str]  # whose code its key holds
+    files: frozenset[str]  # its parameters, whose content its key holds
+
+
+class Tracker:
+    def __init__(self, setup: Setup) -> None:
+        """Made before any plugin loads, so that an edit from then on shows."""
+        self._setup = setup
+        self._libraries = [os.path.join(entry, "") for entry in sys.path if _holds_packages(pathlib.Path(entry))]
+        self._ignored = (*_SYSTEM, *(f"{place}/" for place in (sysconfig.get_path("stdlib"), *screenbench.__path__)))
+        self._seen = {str(file): (signature(file), file_digest(file)) for file in map(setup.locate, setup.files)}
+        for file, expected in setup.files.items():
+            if self._seen[str(setup.locate(file))][1] != expected:
+                raise self._changed(str(setup.locate(file)))
+        installed = [file for name in setup.installed for file in module_files(name)]
+        self._code = {name for name in self._seen if name.endswith(".py")} | set(map(str, installed))
+        self._seen |= {str(file): (signature(file), file_digest(file)) for file in installed}
+        self._plugins: dict[str, Plugin] = {}
+        self._written: set[str] = set()
+        self._packages: dict[str, Input] = {}
+        self._called: dict[str, set[str]] = defaultdict(set)  # by reader, the plugins that its key does not hold
+        self._inputs: dict[str, set[Input]] = defaultdict(set)  # by reader, plugin or file parameter
+
+    def loaded(self, plugins: Iterable[Plugin]) -> None:
+        """Take note of what the plugins read as they loaded."""
+        self._plugins = {plugin.name: plugin for plugin in plugins if not plugin.is_core}
+        for name, plugin in self._plugins.items():
+            if plugin.usage and not plugin.is_built_in:
+                self.inputs(Reader(name, frozenset([name]), frozenset()), plugin.usage)
+
+    def foreign(self, plugins: Iterable[str]) -> list[str]:
+        """Those that are not screenbench's own, which read nothing unannounced."""
+        return [name for name in plugins if name in self._plugins and not self._plugins[name].is_built_in]
+
+    def inputs(self, reader: Reader, usage: Usage) -> set[Input]:
+        """All that the reader is known to depend on beyond its key, now that it has done this step."""
+        self._written |= set(map(_whole, usage.written))
+        found = {Input(screener, name, build) for (screener, name), build in usage.software.items()}
+        found |= {item for path in usage.read | reader.files if (item := self._input(path, reader, usage))}
+        called = self._called[reader.name]
+        for name in (usage.plugins & self._plugins.keys()) - reader.plugins - called:
+            called.add(name)
+            self._inputs[reader.name] |= self._code_of(self._plugins[name])
+        foreign = self.foreign(reader.plugins | called)
+        owners = [reader.name, *reader.files, *foreign]
+        for owner in owners:
+            self._inputs[owner] |= found
+        self._inputs[_ANY_PLUGIN] |= set(filter(self._is_unforeseen_module, found))
+        return set().union(*(self._inputs[owner] for owner in ([*owners, _ANY_PLUGIN] if foreign else owners)))
+
+    def _input(self, path: str, reader: Reader, usage: Usage) -> Input | None:
+        if path.endswith(".pyc") and "__pycache__" in path:
+            path = importlib.util.source_from_cache(path)
+        whole = _whole(path)
+        if whole in self._seen:
+            self._check_unchanged(whole, usage)
+            known_already = whole in self._code or whole in reader.files
+            return None if known_already else Input("file", self._original(path), self._seen[whole][1])
+        if library := next((folder for folder in self._libraries if whole.startswith(folder)), None):
+            name = whole.removeprefix(library).partition("/")[0].partition(".")[0]
+            return self._package(name) if name.isidentifier() and name not in ("__pycache__", "screenbench") else None
+        if whole.startswith(self._ignored) or whole in self._written or whole.endswith((".nbi", ".nbc")):
+            return None
+        state = signature(whole)
+        if state is None or _is_from_during(state, usage):  # so the step made it, perhaps through a child process
+            return None
+        self._seen[whole] = state, file_digest(pathlib.Path(whole))
+        return Input("file", self._original(path), self._seen[whole][1])
+
+    def _check_unchanged(self, path: str, usage: Usage) -> None:
+        (before, digest), state = self._seen[path], signature(path)
+        if state == before:
+            return
+        # An edit during the step may have been undone since.
+        if state is None or _is_from_during(state, usage) or file_digest(pathlib.Path(path)) != digest:
+            raise self._changed(path)
+        self._seen[path] = state, digest
+
+    def _package(self, name: str) -> Input:
+        if name not in self._packages:
+            self._packages[name] = Input("package", name, package_build(name))
+        return self._packages[name]
+
+    def _code_of(self, plugin: Plugin) -> set[Input]:
+        """For a plugin that was called by a name that only the run could tell."""
+        sources = trace([plugin.file] if plugin.file else module_files(plugin.module))
+        files = {str(file): self._seen.get(str(file)) or (None, file_digest(file)) for file in sources.files}
+        found = {Input("file", self._original(path), digest) for path, (_, digest) in files.items()}
+        return found | set(map(self._package, sources.packages))
+
+    def _is_unforeseen_module(self, item: Input) -> bool:
+        if item.kind == "package":
+            return item.name not in self._setup.packages
+        return item.kind == "file" and item.name.endswith(".py")
+
+    def _original(self, path: str) -> str:
+        """Its name where the run was started, if this is a cluster worker's copy."""
+        root = str(self._setup.root).rstrip("/")
+        return path.removeprefix(root) if path.startswith(f"{root}/") else path
+
+    def _changed(self, path: str) -> InputError:
+        return InputError(f"{self._original(path)} was changed during the run; run the command again")
+
+
+def _whole(path: str) -> str:
+    return os.path.normpath(os.path.join(first_folder(), path))
+
+
+def _holds_packages(folder: pathlib.Path) -> bool:
+    return folder.name in ("site-packages", "dist-packages")
+
+
+def _is_from_during(state: tuple[int, ...], usage: Usage) -> bool:
+    return state[0] >= usage.started - _CLOCK_SLACK
