@@ -4,7 +4,7 @@ import os
 import pathlib
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from screenbench.analysis.outcomes import store_plugin_metrics
 from screenbench.errors import RunError
@@ -31,7 +31,7 @@ def run(
     replications: int | None = None,
     seed: int | None = None,
     fresh: bool = False,
-    scheduler: str | None = None,
+    scheduler: Any = None,
     watch: Callable[[Progress], None] = lambda progress: None,
 ) -> "Results":
     """Run a scenario, reusing the fits already stored in `out`, and write its reports there.
@@ -44,7 +44,7 @@ def run(
     jobs : worker processes; by default as many as the cores and the memory allow.
     replications, seed : replace the scenario's.
     fresh : discard this scenario's stored fits first.
-    scheduler : the address of a Dask scheduler to run on.
+    scheduler : a Dask scheduler's address, or a `distributed.Client`, to run on.
     watch : called with the progress a few times a second.
     """
     loaded, folder = _locate(scenario, out, replications=replications, seed=seed)
@@ -92,7 +92,7 @@ def _ledger(folder: pathlib.Path) -> Ledger:
     return Ledger(folder, "run", presumed=all((folder / name).exists() for name in (FILE_NAME, *REPORT_FILES)))
 
 
-def _backend(plan: Plan, jobs: int | None, scheduler: str | None) -> AbstractContextManager[Backend]:
+def _backend(plan: Plan, jobs: int | None, scheduler: Any) -> AbstractContextManager[Backend]:
     if scheduler is None:
         return nullcontext(LocalBackend(plan.jobs(jobs)))
     from screenbench.runner.cluster import dask_backend

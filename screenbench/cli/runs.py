@@ -45,8 +45,6 @@ def run(
             say_once(f"{progress.total:,} fits to run, {progress.reused:,} already stored.")
             if progress.compiling:
                 say_once("Compiling kernels. This happens once, and takes under half a minute.")
-            if progress.waiting:
-                say_once("Waiting for workers to join the scheduler.")
             show(
                 f"Fits ({progress.failed:,} failed)" if progress.failed else "Fits",
                 progress.done,

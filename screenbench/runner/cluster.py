@@ -1,5 +1,6 @@
 """Running the same lanes on dask.distributed. Each Dask thread supervises a worker process of its own."""
 
+import logging
 import pathlib
 import shutil
 import tempfile
@@ -7,7 +8,8 @@ import threading
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -26,27 +28,40 @@ _MAX_LANES = 1000
 
 
 @contextmanager
-def dask_backend(address: str, jobs: int | None) -> Iterator["DaskBackend"]:
+def dask_backend(scheduler: Any, jobs: int | None) -> Iterator["DaskBackend"]:
+    """On an address, a cluster, or the caller's client, which is left open."""
+    with ExitStack() as stack:
+        # Dask logs a traceback for each call that a lost scheduler cuts short; the run reports the loss once.
+        for logger in map(logging.getLogger, ("distributed.client", "distributed.comm", "distributed.batched")):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL + 1)
+        client = scheduler if isinstance(scheduler, distributed.Client) else stack.enter_context(_connect(scheduler))
+        yield stack.enter_context(closing(DaskBackend(client, jobs)))
+
+
+def _connect(scheduler: Any) -> Any:
     try:
-        client = distributed.Client(address, timeout=15, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-    with client:
-        yield DaskBackend(client, jobs)
+        return distributed.Client(scheduler, timeout=15, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from None
 
 
 class DaskBackend:
     def __init__(self, client: Any, jobs: int | None) -> None:
         self._client, self._jobs = client, jobs or _MAX_LANES
         self._name = f"screenbench-{uuid.uuid4().hex}"
-        self._registered = False
+        self._registered, self._idle = False, False
 
     def capacity(self) -> int:
-        """Asked again and again, since a batch system's workers arrive late."""
+        """Asked again and again, since a batch system's workers arrive late and leave early."""
         try:
-            return min(sum(self._client.nthreads().values()), self._jobs)
-        except Exception as error:
-            raise RunError(f"lost the Dask scheduler: {describe(error)}") from None
+            threads = sum(self._client.nthreads().values())
+        except Exception:
+            raise _lost_scheduler() from None
+        if not threads and not self._idle:
+            logging.getLogger("screenbench").warning("The scheduler has no workers. Waiting for one to join.")
+        self._idle = not threads
+        return min(int(threads), self._jobs)
 
     def lane(self, setup: Setup) -> Lane:
         if not self._registered:
@@ -55,6 +70,16 @@ class DaskBackend:
             self._client.register_plugin(_Cleanup(self._client.id, self._name), name=self._name)
             self._registered = True
         return _DaskLane(self._client, self._name)
+
+    def close(self) -> None:
+        if self._registered and self._client.status == "running":
+            with suppress(Exception):  # what is left goes when the client does
+                self._client.unregister_worker_plugin(self._name)
+                self._client.unregister_scheduler_plugin(self._name)
+
+
+def _lost_scheduler() -> RunError:
+    return RunError("lost the Dask scheduler. The finished fits are stored, and the same command resumes.")
 
 
 class _DaskLane:
@@ -70,6 +95,10 @@ class _DaskLane:
             self._future = self._client.submit(_run_batch, self._name, [tuple(task) for task in tasks], pure=False)
             events, error = self._future.result()
         except Exception as problem:
+            if self._client.status != "running" or isinstance(
+                problem, CancelledError | distributed.comm.CommClosedError
+            ):
+                raise _lost_scheduler() from None
             raise RunError(f"Dask could not run a task: {describe(problem)}") from None
         yield from events
         if error:

@@ -28,7 +28,7 @@ class Progress:
     done: int = 0
     failed: int = 0
     compiling: bool = False
-    waiting: bool = False  # for a cluster's first worker
+    waiting: bool = False  # a cluster has no workers
 
 
 class Backend(Protocol):
@@ -69,9 +69,11 @@ class Execution:
         try:
             self._watch(self._progress)
             while self._progress.done < self._progress.total and not self._errors:
-                while len(self._lanes) < min(self._backend.capacity(), tasks):
+                capacity = self._backend.capacity()
+                # At least one, since an adaptive cluster starts no worker until it has a task.
+                while len(self._lanes) < min(max(capacity, 1), tasks):
                     self._add_lane()
-                self._progress.waiting = not self._lanes
+                self._progress.waiting = not capacity
                 self._wake.wait(_COMMIT_INTERVAL)
                 self._wake.clear()
                 self._store_events()
@@ -79,6 +81,8 @@ class Execution:
             self._stop()
             self._store_events()
             raise
+        except RunError as error:
+            self._errors.append(error)
         finally:
             self._stop()
         self._store_events()

@@ -54,15 +54,22 @@ def cluster(tmp_path):
             start("worker", address, "--nthreads", "1", "--no-nanny")
         write(tmp_path / "study/plugin.py", PLUGIN)
         write(tmp_path / "study/helper.py", "SIZE = 3")
-        yield address, processes[1:]
+        yield address, processes
     finally:
         for process in processes:
             process.kill()
             process.wait()
 
 
+def finished(folder):
+    try:
+        return len(screenbench.load(folder).fits)
+    except screenbench.InputError:
+        return 0
+
+
 def test_a_run_that_loses_a_worker_half_way_ends_as_a_local_one(tmp_path, cluster):
-    address, workers = cluster
+    address, (_, *workers) = cluster
     spec = small_scenario(["slow", "omp"], plugins=["plugin.py"], replications=100)
     table = {"kind": "file", "path": "spectra.csv", "drop": ["protein"]}
     spec["designs"].append({"name": "file", "predictors": table, "coefficients": {"kind": "fan_lv", "size": 2}})
@@ -70,16 +77,10 @@ def test_a_run_that_loses_a_worker_half_way_ends_as_a_local_one(tmp_path, cluste
     file = write(tmp_path / "study/s.yaml", yaml.safe_dump(spec))
     cli(tmp_path, "run", file, "--out", "local")
 
-    def finished():
-        try:
-            return len(screenbench.load(tmp_path / "dask-out").fits)
-        except screenbench.InputError:
-            return 0
-
     run = subprocess.Popen(
         [*COMMAND, "run", file, "--out", "dask-out", "--scheduler", address], cwd=tmp_path, stdout=subprocess.DEVNULL
     )
-    while (done := finished()) < 100 and run.poll() is None:
+    while (done := finished(tmp_path / "dask-out")) < 100 and run.poll() is None:
         time.sleep(0.1)
     workers[0].kill()
     assert done < 400
@@ -88,7 +89,7 @@ def test_a_run_that_loses_a_worker_half_way_ends_as_a_local_one(tmp_path, cluste
 
 
 def test_files_are_shipped_and_faults_are_isolated(tmp_path, cluster):
-    address, workers = cluster
+    address, (_, *workers) = cluster
     spec = small_scenario(["shipped", "aborts", "hangs"], plugins=["plugin.py"], timeout=0.5)
     cli(
         tmp_path,
@@ -121,3 +122,43 @@ def test_a_worker_with_another_version_of_an_r_package_is_refused(tmp_path, clus
     with pytest.raises(screenbench.InputError, match="another version of R tiny"):
         screenbench.run(small_scenario([{"method": "r", "script": script}]), tmp_path / "out", scheduler=cluster[0])
     assert screenbench.load(tmp_path / "out").fits.empty
+
+
+def test_a_run_says_when_its_last_worker_has_gone_and_gives_one_error_when_the_scheduler_does(tmp_path, cluster):
+    address, (scheduler, *workers) = cluster
+    spec = small_scenario(["slow"], plugins=["plugin.py"], replications=5000)
+    command = [*COMMAND, "run", write(tmp_path / "study/s.yaml", yaml.safe_dump(spec)), "--out", "out"]
+    with (tmp_path / "said").open("w") as said:
+        run = subprocess.Popen([*command, "--scheduler", address], cwd=tmp_path, stderr=said)
+    try:
+        while not finished(tmp_path / "out") and run.poll() is None:
+            time.sleep(0.1)
+        before = (tmp_path / "said").read_text().count("has no workers")
+        for worker in workers:
+            worker.kill()
+        deadline = time.monotonic() + 30
+        while (tmp_path / "said").read_text().count("has no workers") == before:
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        scheduler.kill()
+        assert run.wait(90) == 2
+    finally:
+        run.kill()
+    *progress, last = (tmp_path / "said").read_text().splitlines()
+    assert last.startswith("error: lost the Dask scheduler")
+    assert all(line.startswith(("5,000 fits", "Fits", "The scheduler has no", "Compiling")) for line in progress)
+
+
+def test_a_client_brings_its_own_credentials_and_an_adaptive_cluster_starts_from_none(tmp_path):
+    pytest.importorskip("cryptography")
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path / "dask"}
+    with (
+        distributed.LocalCluster(n_workers=0, threads_per_worker=1, security=True, **options) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        assert cluster.scheduler_address.startswith("tls://")
+        cluster.adapt(maximum=1, wait_count=100, interval="100ms")
+        assert screenbench.run(small_scenario(["omp"]), tmp_path / "out", scheduler=client).unfinished == 0
+        plugins = client.run(lambda dask_worker: list(dask_worker.plugins))
+        assert plugins
+        assert "screenbench" not in str(plugins)
