@@ -14,8 +14,8 @@ from screenbench.analysis.results import Results
 from screenbench.arrays import Floats
 from screenbench.errors import InputError
 
-FORMAT = 1
-_TIME_BLOCKS = 10
+FORMAT = 2
+TIME_BLOCKS = 10
 _FAILED, _SKIPPED = "x", "-"
 _Counts = Annotated[str, Field(pattern=r"^(\d{1,9}|x|-)( (\d{1,9}|x|-))*$")]
 
@@ -31,7 +31,7 @@ class Outcomes(_Frozen):
     false_positives: _Counts
     model_size: float | None
     seconds: PositiveFloat | None
-    # Lower quartiles, since other work on a machine only adds time, of consecutive blocks of replications.
+    # For each replication. Format 1 has only the lower quartiles of TIME_BLOCKS consecutive blocks of them.
     relative_times: list[PositiveFloat | None]
 
     @cached_property
@@ -83,9 +83,8 @@ class Entry(_Frozen):
                 raise ValueError(f"design {design.name!r} does not list the entry's screeners")
             for label, outcomes in design.screeners.items():
                 counts = {len(outcomes.missed.split()), len(outcomes.false_positives.split())}
-                if counts != {self.replications} or len(outcomes.relative_times) != min(
-                    _TIME_BLOCKS, self.replications
-                ):
+                times = min(TIME_BLOCKS, self.replications) if self.format == 1 else self.replications
+                if counts != {self.replications} or len(outcomes.relative_times) != times:
                     raise ValueError(f"{label} on {design.name!r} does not have {self.replications} replications")
         return self
 
@@ -146,14 +145,12 @@ def _outcomes(cell: Cell, row: dict[str, Any]) -> Outcomes:
             mark if math.isnan(value) else f"{value:.0f}" for value, mark in zip(values, marks, strict=True)
         )
 
-    blocks = np.array_split(cell.relative_time, min(_TIME_BLOCKS, len(cell.status)))
-    known = [block[~np.isnan(block)] for block in blocks]
     return Outcomes(
         missed=counts(cell.missed_count),
         false_positives=counts(cell.values["false_positives"]),
         model_size=_rounded(row["model_size"], 6),
         seconds=_rounded(row["seconds"], 3),
-        relative_times=[_rounded(float(np.quantile(block, 0.25)), 3) if block.size else None for block in known],
+        relative_times=[_rounded(time, 3) for time in cell.relative_time.tolist()],
     )
 
 

@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 
 from screenbench.analysis.paired import ALPHA, compare_means, compare_rates, holm, one_sided_t
-from screenbench.arrays import Floats
 from screenbench.leaderboard.entry import Entry, Outcomes
+from screenbench.leaderboard.times import log_time_ratios
 
 ALL_DESIGNS = "all designs"
 DEFAULT_SLOWDOWN = 0.25
@@ -108,12 +108,6 @@ def _accuracy_changes(compared: dict[str, list[tuple[str, Outcomes, Outcomes]]])
 def _significant(changes: list[Change]) -> list[Change]:
     adjusted = holm(np.array([change.p for change in changes]))
     return [replace(change, p=p) for change, p in zip(changes, adjusted, strict=True) if p < ALPHA]
-
-
-def log_time_ratios(old: Outcomes, new: Outcomes) -> Floats:
-    """For each block of replications, with both times relative to their calibration workloads."""
-    ratios = np.log(np.array(new.relative_times, dtype=float) / np.array(old.relative_times, dtype=float))
-    return ratios[~np.isnan(ratios)]
 
 
 def _time_changes(compared: dict[str, list[tuple[str, Outcomes, Outcomes]]], slowdown: float) -> list[Change]:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from screenbench.leaderboard.entry import Entry as BoardEntry
-from screenbench.leaderboard.gate import Change, Comparison, log_time_ratios
+from screenbench.leaderboard.gate import Change, Comparison
+from screenbench.leaderboard.times import log_time_ratios
 from screenbench.report.document import Block, Bullets, Entry, Paragraph, Section, Table
 from screenbench.report.wording import MISSING, count, listing, percent
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import yaml
 
+import screenbench
 from browser import opened
 from helpers import ROOT, cli, small_scenario, write
 from screenbench.leaderboard.board import baselines, read_board, read_entry
@@ -63,7 +64,7 @@ def test_the_same_outcomes_pass_and_are_recorded_once(runs):
 def test_losing_a_variable_now_and_then_is_a_regression_and_mending_it_is_not(runs):
     table = check(runs, "lossy", status=1)
     assert "| mine | small | coverage (%) | 100.0 |" in table
-    assert "| omp | small |" not in table
+    assert "| omp | small | coverage" not in table
     assert "improvement" in check(runs, "first", "--against", "lossy", status=0)
 
 
@@ -82,7 +83,7 @@ def retimed(entry, factor, noise, **changes):
     """The entry with made-up times, so that this machine's noise plays no part."""
     fields, rng = entry.model_dump(), np.random.default_rng(int(100 * factor))
     for outcomes in fields["designs"][0]["screeners"].values():
-        outcomes["relative_times"] = (factor * rng.lognormal(0, noise, 10)).tolist()
+        outcomes["relative_times"] = (factor * rng.lognormal(0, noise, 10).repeat(10)).tolist()
     return type(entry).model_validate(fields | changes)
 
 
@@ -102,6 +103,43 @@ def test_a_slowdown_must_be_large_significant_and_comparable(runs, factor, noise
     before, after = retimed(entry, 1, noise), retimed(entry, factor, noise, **changes)
     assert compare(before, after).passed is passes
     assert compare(before, after, slowdown=None).passed
+
+
+@pytest.mark.parametrize(("share", "factor"), [(0.5, 21), (0.5, 3), (0.2, 50)])
+def test_a_slowdown_on_only_some_data_sets_fails(runs, share, factor):
+    before = retimed(read_entry(runs / "first"), 1, 0.05)
+    fields = before.model_dump()
+    times = fields["designs"][0]["screeners"]["mine"]["relative_times"]
+    times[:] = np.where(np.random.default_rng(0).random(100) < share, factor, 1) * times
+    [change] = compare(before, type(before).model_validate(fields)).changes
+    assert (change.screener, change.metric, change.verdict) == ("mine", "time", "regression")
+
+
+def test_a_real_run_that_is_slow_on_half_of_its_data_sets_fails(tmp_path):
+    plugin = """
+        import time
+        from screenbench import Screener, hookimpl
+        def mine(y, *, extra: float = 0):
+            time.sleep(0.001 + extra * (y[0] > 0))
+            return [0, 1]
+        @hookimpl
+        def screenbench_screeners():
+            return [Screener("mine", mine)]
+    """
+    for name, extra in (("before", 0), ("after", 0.02)):
+        spec = small_scenario([{"method": "mine", "extra": extra}], plugins=[write(tmp_path / "p.py", plugin)])
+        screenbench.run(spec, tmp_path / name, jobs=1, replications=100)
+    assert not compare(read_entry(tmp_path / "before"), read_entry(tmp_path / "after")).passed
+
+
+@pytest.mark.parametrize(("factor", "passes"), [(1, True), (2, False)])
+def test_time_is_still_gated_against_a_format_1_entry(factor, passes):
+    old = read_board(ROOT / "reports/leaderboard")[0]
+    fields = old.model_dump() | {"format": 2}
+    for design in fields["designs"]:
+        for outcomes in design["screeners"].values():
+            outcomes["relative_times"] = (factor * np.repeat(outcomes["relative_times"], 20)).tolist()
+    assert compare(old, type(old).model_validate(fields)).passed is passes
 
 
 def test_a_run_that_reuses_fits_is_marked_as_resumed(runs, tmp_path):
@@ -130,7 +168,7 @@ def test_a_board_of_several_entries_builds_and_opens(runs, tmp_path):
     [
         (lambda text: text[:200], "is damaged"),
         (lambda text: text.replace('"missed":"0 ', '"missed":"'), "does not have 100 replications"),
-        (lambda text: json.dumps(json.loads(text) | {"format": 2}), "has format 2"),
+        (lambda text: json.dumps(json.loads(text) | {"format": 3}), "has format 3"),
         (lambda text: "[]", "is damaged"),
     ],
 )
