@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from screenbench.analysis.paired import ALPHA, Paired, compare_means, compare_rates, holm
+from screenbench.analysis.paired import ALPHA, Paired, compare_means, compare_rates, holm, replications_to_win
 from screenbench.arrays import Floats, Indices, Mask
 from screenbench.manifest import MetricEntry
 
@@ -20,8 +20,7 @@ def is_contested(metric: MetricEntry) -> bool:
 
 def replications_to_separate(screeners: int) -> int:
     """The fewest with which one screener, by winning every time, can beat another after the adjustment."""
-    pairs = math.comb(screeners, 2)
-    return math.floor(math.log2(pairs / ALPHA)) + 2 if pairs else 0
+    return replications_to_win(math.comb(screeners, 2))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Tests between screeners that saw the same data. Each function takes one row of replications for each pair."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -75,6 +76,11 @@ def holm(p: Floats) -> Floats:
     adjusted = np.empty(len(p))
     adjusted[order] = np.minimum(1.0, np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)))
     return adjusted
+
+
+def replications_to_win(tests: int) -> int:
+    """The fewest in which winning every time is significant, as the best of so many tests."""
+    return math.floor(math.log2(tests / ALPHA)) + 2 if tests else 0
 
 
 def one_sided_t(values: Floats) -> float:

@@ -11,7 +11,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, PositiveFloat,
 
 from screenbench.analysis.cells import NOT_RUN, Cell
 from screenbench.analysis.results import Results
-from screenbench.arrays import Floats
+from screenbench.arrays import Floats, Mask
 from screenbench.errors import InputError
 
 FORMAT = 2
@@ -47,6 +47,10 @@ class Outcomes(_Frozen):
             "missed": missed,
             "false_positives": false,
         }
+
+    @cached_property
+    def tried(self) -> Mask:
+        return np.array(self.missed.split()) != _SKIPPED
 
     @property
     def complete(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from screenbench.analysis.paired import ALPHA, compare_means, compare_rates, holm, one_sided_t
+from screenbench.analysis.paired import ALPHA, compare_means, compare_rates, holm, one_sided_t, replications_to_win
 from screenbench.leaderboard.entry import Entry, Outcomes
 from screenbench.leaderboard.times import log_time_ratios
 
@@ -38,10 +38,19 @@ class Comparison:
     compared: dict[str, list[tuple[str, Outcomes, Outcomes]]]  # by screener: each design, before and after
     not_comparable: list[str]
     ungated_because: str  # why time is not gated, if it is not
+    replications_needed: int  # for a screener that went from always right to always wrong on a design to show
+
+    def can_fail(self, label: str) -> bool:
+        pairs = (np.count_nonzero(old.tried & new.tried) for _, old, new in self.compared[label])
+        return max(pairs) >= self.replications_needed
+
+    @property
+    def regressions(self) -> list[Change]:
+        return [change for change in self.changes if change.verdict == "regression"]
 
     @property
     def passed(self) -> bool:
-        return bool(self.compared) and not any(change.verdict == "regression" for change in self.changes)
+        return any(map(self.can_fail, self.compared)) and not self.regressions
 
 
 def compare(before: Entry, after: Entry, *, slowdown: float | None = DEFAULT_SLOWDOWN) -> Comparison:
@@ -61,10 +70,13 @@ def compare(before: Entry, after: Entry, *, slowdown: float | None = DEFAULT_SLO
         if label not in after.screeners
     ]
     changes += _new_failures(after, compared)
-    changes += _significant(list(_accuracy_changes(compared)))
+    tests = list(_accuracy_changes(compared))
+    changes += _significant(tests)
     slower = _time_changes(compared, DEFAULT_SLOWDOWN if slowdown is None else slowdown)
     changes += [replace(change, verdict="not gated") for change in slower] if reason else slower
-    return Comparison(before, after, changes, compared, not_comparable, reason)
+    # Such a collapse would add a test of each metric, on its design and over all designs.
+    needed = replications_to_win(len(tests) + len(_RATES + _COUNTS) * min(len(shared), 2))
+    return Comparison(before, after, changes, compared, not_comparable, reason, needed)
 
 
 def _why_time_is_not_gated(before: Entry, after: Entry, slowdown: float | None) -> str:
@@ -91,15 +103,15 @@ def _new_failures(after: Entry, compared: dict[str, list[tuple[str, Outcomes, Ou
 def _accuracy_changes(compared: dict[str, list[tuple[str, Outcomes, Outcomes]]]) -> Iterator[Change]:
     """A test for each metric that differs in any replication. Unchanged code differs in none."""
     for label, cells in compared.items():
-        groups = {name: [(old, new)] for name, old, new in cells if old.complete and new.complete}
+        groups = {name: [(old, new)] for name, old, new in cells}
         if len(groups) > 1:
             groups[ALL_DESIGNS] = [pair for pairs in groups.values() for pair in pairs]
         for name, pairs in groups.items():
             for metric in (*_RATES, *_COUNTS):
                 then, now = (np.concatenate([pair[side].values[metric] for pair in pairs]) for side in (0, 1))
-                known = ~np.isnan(then + now)
+                known = ~np.isnan(then + now) & np.concatenate([old.tried & new.tried for old, new in pairs])
                 if (then != now)[known].any():
-                    test = (compare_rates if metric in _RATES else compare_means)(now, then)
+                    test = (compare_rates if metric in _RATES else compare_means)(now[known], then[known])
                     worse = test.difference < 0 if metric in _RATES else test.difference > 0
                     verdict: Verdict = "regression" if worse else "improvement"
                     yield Change(label, name, metric, then[known].mean(), now[known].mean(), verdict, float(test.p))

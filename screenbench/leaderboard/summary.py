@@ -26,10 +26,6 @@ _METRICS = {
 
 def check_summary(comparison: Comparison) -> Section:
     before, after = comparison.before, comparison.after
-    regressions = sum(change.verdict == "regression" for change in comparison.changes)
-    outcome = "passed" if comparison.passed else f"failed, with {count(regressions, 'regression')}"
-    if not comparison.compared:
-        outcome = "failed, since nothing could be compared"
     designs = len(next(iter(comparison.compared.values()), []))
     facts = [
         f"Compared with {before.title}: {count(len(comparison.compared), 'screener')} on "
@@ -55,7 +51,17 @@ def check_summary(comparison: Comparison) -> Section:
         )
     if comparison.compared:
         blocks.append(_overview(comparison))
-    return Section(f"Leaderboard check of {after.scenario}: {outcome}", blocks)
+    return Section(f"Leaderboard check of {after.scenario}: {_outcome(comparison)}", blocks)
+
+
+def _outcome(comparison: Comparison) -> str:
+    if comparison.passed:
+        return "passed"
+    if not comparison.compared:
+        return "failed, since nothing could be compared"
+    if comparison.regressions:
+        return f"failed, with {count(len(comparison.regressions), 'regression')}"
+    return f"failed, since no loss of accuracy can show in fewer than {comparison.replications_needed} replications"
 
 
 def no_entries_summary(entry: BoardEntry, board: pathlib.Path) -> Section:
@@ -95,12 +101,12 @@ def _overview(comparison: Comparison) -> Table:
             row.append(Entry(percent(now) if then == now else f"{percent(then)} → {percent(now)}", now))
         ratios = np.concatenate([log_time_ratios(old, new) for _, old, new in cells])
         ratio = math.exp(ratios.mean()) if ratios.size else math.nan
-        regressed = any(change.screener == label and change.verdict == "regression" for change in comparison.changes)
+        regressed = any(change.screener == label for change in comparison.regressions)
         rows.append(
             [
                 *row,
                 Entry(f"×{ratio:.2f}" if ratios.size else MISSING, ratio),
-                Entry("regression" if regressed else "ok"),
+                Entry("regression" if regressed else "ok" if comparison.can_fail(label) else "too few replications"),
             ]
         )
     return Table(["Screener", "Coverage (%)", "Correctly fitted (%)", "Time", "Status"], rows)

@@ -10,6 +10,8 @@ from browser import opened
 from helpers import ROOT, cli, small_scenario, write
 from screenbench.leaderboard.board import baselines, read_board, read_entry
 from screenbench.leaderboard.gate import compare
+from screenbench.leaderboard.summary import check_summary
+from screenbench.report.text import to_text
 
 PLUGIN = """
     from screenbench import Screener, hookimpl
@@ -190,3 +192,26 @@ def test_each_design_meets_the_newest_entry_that_has_its_data(runs):
     other = other.model_copy(update={"date": bad.date})  # newer than the good one
     both = bad.model_copy(update={"designs": [*bad.designs, *other.designs]})
     assert [compare(*pair, slowdown=None).passed for pair in baselines(both, [good, other])] == [True, False]
+
+
+def with_outcomes(entry, missed):
+    """The entry's first design, with one screener that misses so many true variables in each replication."""
+    fields, count = entry.model_dump(), len(missed)
+    counts = {"missed": " ".join(missed), "false_positives": " ".join(missed), "relative_times": [1.0] * count}
+    fields["designs"][0]["screeners"] = {"mine": fields["designs"][0]["screeners"]["mine"] | counts}
+    return type(entry).model_validate(fields | {"replications": count, "screeners": {"mine": {}}})
+
+
+@pytest.mark.parametrize("replications", range(1, 12))
+def test_a_check_passes_only_if_a_total_collapse_would_have_failed_it(runs, replications):
+    good, bad = (with_outcomes(read_entry(runs / "first"), word * replications) for word in "01")
+    assert not compare(good, bad).passed
+    assert compare(good, good).passed == bool(compare(good, bad).regressions) == (replications >= 8)
+    said = to_text(check_summary(compare(good, bad)))
+    assert " ok" not in said
+    assert ("fewer than" in said) == (replications < 8)
+
+
+def test_fits_that_were_skipped_before_hide_no_loss_in_the_others(runs):
+    before, after = (with_outcomes(read_entry(runs / "first"), words) for words in ("0" * 30 + "-", "1" * 31))
+    assert not compare(before, after).passed
