@@ -38,19 +38,18 @@ def _own_cgroups() -> set[pathlib.PurePath]:
 
 @cache
 def hardware() -> str:
-    processor = platform.processor()
+    return f"{_processor() or platform.machine()}, {os.cpu_count()} cores, {platform.system()}"
+
+
+def _processor() -> str:
+    if platform.system() == "Darwin":  # where `platform` calls every Apple chip "arm"
+        command = ["/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string"]
+        return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
     with suppress(OSError, KeyError):
         first = pathlib.Path("/proc/cpuinfo").read_text().split("\n\n")[0]
         fields = {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in first.splitlines())}
+        if "CPU part" in fields:
+            return f"{platform.machine()} (implementer {fields['CPU implementer']}, part {fields['CPU part']})"
         # Virtual machines give many generations of processor one name.
-        processor = f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"
-    return f"{processor or platform.machine()}, {os.cpu_count()} cores, {platform.system()}"
-
-
-def current_commit() -> str:
-    """The current folder's, with + if tracked files have changed; empty outside a repository."""
-    try:
-        command = ["git", "describe", "--always", "--abbrev=40", "--dirty=+", "--exclude=*"]
-        return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
-    except FileNotFoundError:
-        return ""
+        return f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"
+    return platform.processor()

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from typing import Protocol
 
 from screenbench.errors import RunError
-from screenbench.machine import current_commit
+from screenbench.git import current_commit
 from screenbench.manifest import Provenance
 from screenbench.runner.lane import Lane, LocalLane
 from screenbench.runner.plan import Plan
