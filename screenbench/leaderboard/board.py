@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from screenbench.analysis.results import load
 from screenbench.errors import InputError
 from screenbench.folder import write_atomically
+from screenbench.git import commits_since_added
 from screenbench.leaderboard.entry import FORMAT, Entry, entry_of
 
 
@@ -23,8 +24,15 @@ def record(run: pathlib.Path, board: pathlib.Path) -> pathlib.Path:
 
 
 def read_board(board: pathlib.Path) -> list[Entry]:
-    """The entries, oldest first."""
-    return sorted(map(read_entry, sorted(board.glob("[!.]*.json"))), key=lambda entry: entry.date)
+    """The entries, oldest first: by when they joined the current branch, if it is under git, and then by date.
+
+    So a merged branch's entry, which accepts its change, comes after any that was recorded while the branch waited.
+    """
+    commits_ago = commits_since_added(board)
+    entries = {path.name: read_entry(path) for path in sorted(board.glob("[!.]*.json"))}
+    return [
+        entries[name] for name in sorted(entries, key=lambda name: (-commits_ago.get(name, -1), entries[name].date))
+    ]
 
 
 def read_entry(path: pathlib.Path) -> Entry:
@@ -49,9 +57,10 @@ def read_entry(path: pathlib.Path) -> Entry:
 def baselines(entry: Entry, entries: list[Entry]) -> list[tuple[Entry, Entry]]:
     """Pairs to compare, so that each design meets the newest entry with its data, from the same scenario if any.
 
-    The first pair is with the newest such entry, and also has the designs that no entry shares.
+    `entries` are oldest first. The first pair is with the newest such entry, and also has the designs that no entry
+    shares.
     """
-    newest_first = sorted(entries, key=lambda other: (other.scenario == entry.scenario, other.date), reverse=True)
+    newest_first = sorted(entries, key=lambda other: other.scenario == entry.scenario)[::-1]
     left, shares = set(entry.distinct_designs), []
     for other in newest_first:
         if shared := left & other.distinct_designs.keys():
