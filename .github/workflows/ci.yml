@@ -14,6 +14,9 @@ jobs:
     container: python:3.11-bookworm  # Debian, whose Chromium is a plain package
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # the gate takes the entry that joined the branch last
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: bash .ci/run
 
   check:
@@ -21,6 +24,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # the gate takes the entry that joined the branch last
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
@@ -32,13 +37,47 @@ jobs:
         shell: bash  # for pipefail
         run: screenbench leaderboard check "$RUNNER_TEMP/run" | tee -a "$GITHUB_STEP_SUMMARY"
 
+  # With no `concurrency`, which would cancel a waiting record whenever another push came.
   publish:
     if: github.event_name == 'push'
     needs: tests
     runs-on: ubuntu-latest
-    concurrency: leaderboard
     permissions:
       contents: write
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install .
+      - name: Run the suite and record it
+        # Status 1 means that some fits failed, which the entry shows.
+        run: |
+          screenbench run scenarios/leaderboard.yaml --out "$RUNNER_TEMP/run" || [ $? = 1 ]
+          screenbench leaderboard record "$RUNNER_TEMP/run" --board "$RUNNER_TEMP/new"
+      - name: Build the pages and commit them, again if another push came first
+        run: |
+          git config user.name "github-actions[bot]"
+          git config user.email "41898282+github-actions[bot]@users.noreply.github.com"
+          for _ in 1 2 3 4 5; do
+            git fetch origin main
+            git reset --hard origin/main
+            cp "$RUNNER_TEMP"/new/*.json reports/leaderboard
+            screenbench leaderboard build
+            git add reports/leaderboard
+            git commit -m "Record the leaderboard for ${GITHUB_SHA::7}"
+            git push origin HEAD:main && exit
+          done
+          exit 1
+
+  deploy:
+    needs: publish
+    runs-on: ubuntu-latest
+    concurrency: pages  # only the newest matters
+    permissions:
+      contents: read
       pages: write
       id-token: write
     environment:
@@ -46,22 +85,8 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
-      - run: pip install .
-      - name: Run the suite and record it
-        run: |
-          screenbench run scenarios/leaderboard.yaml --out "$RUNNER_TEMP/run"
-          screenbench leaderboard record "$RUNNER_TEMP/run"
-      - name: Build the pages and commit them
-        run: |
-          git pull --ff-only
-          screenbench leaderboard build
-          git add reports/leaderboard
-          git -c user.name="github-actions[bot]" -c user.email="41898282+github-actions[bot]@users.noreply.github.com" \
-            commit -m "Record the leaderboard for ${GITHUB_SHA::7}"
-          git push
+          ref: main
       - uses: actions/upload-pages-artifact@v3
         with:
           path: reports/leaderboard
