@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from screenbench.authoring.conformance import check
     from screenbench.study import run
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Coefficients",
     "Data",
