@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal
 
 import numpy as np
 
 from screenbench.analysis.paired import ALPHA, compare_means, compare_rates, holm, one_sided_t, replications_to_win
 from screenbench.leaderboard.entry import Entry, Outcomes
-from screenbench.leaderboard.times import log_time_ratios
+from screenbench.leaderboard.times import quick_fit_ratios, total_ratios
 
 ALL_DESIGNS = "all designs"
 DEFAULT_SLOWDOWN = 0.25
@@ -125,28 +126,21 @@ def _significant(changes: list[Change]) -> list[Change]:
 def _time_changes(compared: dict[str, list[tuple[str, Outcomes, Outcomes]]], slowdown: float) -> list[Change]:
     """Changes that are significantly larger than the allowed one, over all designs or on one.
 
-    One design among several takes only seconds, which a burst of other work can cover from end to end.
-    So it is allowed the factor twice over.
+    Other work on the machine moves totals more than the quick fits, so they are allowed the factor twice over. So is
+    one design among several, which a burst of other work can cover from end to end.
     """
     found = []
-    for label, cells in compared.items():
-        ratios = {name: log_time_ratios(old, new) for name, old, new in cells}
+    for (label, cells), (measure, allowance) in product(
+        compared.items(), {quick_fit_ratios: 1, total_ratios: 2}.items()
+    ):
+        ratios = {name: measure(old, new) for name, old, new in cells}
         if len(ratios) > 1:
             ratios[ALL_DESIGNS] = np.concatenate(list(ratios.values()))
         for name, values in ratios.items():
             if len(values) >= _LEAST_BLOCKS:
-                sign = 1 if values.mean() > 0 else -1
-                allowed = math.log1p(slowdown) * (1 if name == ALL_DESIGNS or len(ratios) == 1 else 2)
-                p = one_sided_t(sign * values - allowed)
-                found.append(
-                    Change(
-                        label,
-                        name,
-                        "time",
-                        1.0,
-                        math.exp(values.mean()),
-                        "regression" if sign > 0 else "improvement",
-                        p,
-                    )
-                )
-    return _significant(found)
+                allowed = math.log1p(slowdown) * allowance * (1 if name == ALL_DESIGNS or len(ratios) == 1 else 2)
+                verdict: Verdict = "regression" if values.mean() > 0 else "improvement"
+                p = one_sided_t(np.sign(values.mean()) * values - allowed)
+                found.append(Change(label, name, "time", 1.0, math.exp(values.mean()), verdict, p))
+    # Where both measures show a change, the total's says more.
+    return list({(change.screener, change.design, change.verdict): change for change in _significant(found)}.values())

@@ -8,7 +8,7 @@ import numpy as np
 
 from screenbench.leaderboard.entry import Entry as BoardEntry
 from screenbench.leaderboard.gate import Change, Comparison
-from screenbench.leaderboard.times import log_time_ratios
+from screenbench.leaderboard.times import quick_fit_ratios, total_ratios
 from screenbench.report.document import Block, Bullets, Entry, Paragraph, Section, Table
 from screenbench.report.wording import MISSING, count, listing, percent
 
@@ -99,7 +99,10 @@ def _overview(comparison: Comparison) -> Table:
                 for side in ([old for _, old, _ in cells], [new for _, _, new in cells])
             )
             row.append(Entry(percent(now) if then == now else f"{percent(then)} → {percent(now)}", now))
-        ratios = np.concatenate([log_time_ratios(old, new) for _, old, new in cells])
+        total, quick = (
+            np.concatenate([f(old, new) for _, old, new in cells]) for f in (total_ratios, quick_fit_ratios)
+        )
+        ratios = total if total.size else quick
         ratio = math.exp(ratios.mean()) if ratios.size else math.nan
         regressed = any(change.screener == label for change in comparison.regressions)
         rows.append(

@@ -107,7 +107,7 @@ def test_a_slowdown_must_be_large_significant_and_comparable(runs, factor, noise
     assert compare(before, after, slowdown=None).passed
 
 
-@pytest.mark.parametrize(("share", "factor"), [(0.5, 21), (0.5, 3), (0.2, 50)])
+@pytest.mark.parametrize(("share", "factor"), [(0.5, 21), (0.5, 5), (0.2, 50)])
 def test_a_slowdown_on_only_some_data_sets_fails(runs, share, factor):
     before = retimed(read_entry(runs / "first"), 1, 0.05)
     fields = before.model_dump()
