@@ -43,7 +43,7 @@ class Comparison:
 
     def can_fail(self, label: str) -> bool:
         pairs = (np.count_nonzero(old.tried & new.tried) for _, old, new in self.compared[label])
-        return max(pairs) >= self.replications_needed
+        return int(max(pairs)) >= self.replications_needed
 
     @property
     def regressions(self) -> list[Change]:
