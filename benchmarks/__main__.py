@@ -11,7 +11,7 @@ for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
 from tabulate import tabulate  # noqa: E402
 
 from benchmarks import cases, commands, screeners  # noqa: E402
-from screenbench.machine import hardware  # noqa: E402
+from screenbench._base.machine import hardware  # noqa: E402
 from screenbench.report.wording import duration  # noqa: E402
 
 

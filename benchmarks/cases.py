@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from screenbench.arrays import Floats, Indices
+from screenbench._base.arrays import Floats, Indices
 
 SHAPES = {
     "small": [(100, 5000)],

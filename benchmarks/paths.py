@@ -11,7 +11,7 @@ from scipy import sparse, stats
 from benchmarks import rivals
 from benchmarks.cases import Case, equicorrelated, from_files
 from screenbench import Data, Path, Selection, screen
-from screenbench.arrays import Floats
+from screenbench._base.arrays import Floats
 from screenbench_methods import penalised
 
 _PROBLEMS = 50  # of each kind

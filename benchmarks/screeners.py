@@ -15,7 +15,7 @@ from benchmarks.cases import Case
 from benchmarks.paths import mean_objective, our_path
 from benchmarks.timing import OutOfTime, interleaved, time_limit, timed
 from screenbench import Selection, screen
-from screenbench.arrays import Floats
+from screenbench._base.arrays import Floats
 
 _SLOW = 2.0  # seconds; a slower peer is timed once, after a warm-up on small data
 _TOY = np.random.default_rng(0).standard_normal((20, 50)), np.arange(20.0)

@@ -3,9 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from screenbench._base.about import VERSION
+from screenbench._base.errors import InputError
+from screenbench._base.hooks import hookimpl
 from screenbench.analysis.metric import Metric
-from screenbench.errors import InputError
-from screenbench.hookspecs import hookimpl
 from screenbench.record import Outcome
 from screenbench.screening.data import Data
 from screenbench.screening.method import Screener, ScreenerSpec
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from screenbench.authoring.conformance import check
     from screenbench.study import run
 
-__version__ = "0.2.0"
+__version__ = VERSION
 __all__ = [
     "Coefficients",
     "Data",

@@ -1,18 +1,9 @@
 """The hooks that a plugin may implement."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-import pluggy
-
-if TYPE_CHECKING:
-    from screenbench.analysis.metric import Metric
-    from screenbench.screening.method import Screener
-    from screenbench.simulation.generators import Generator
-
-hookspec = pluggy.HookspecMarker("screenbench")
-hookimpl = pluggy.HookimplMarker("screenbench")
+from screenbench._base.hooks import hookspec
+from screenbench.analysis.metric import Metric
+from screenbench.screening.method import Screener
+from screenbench.simulation.generators import Generator
 
 
 @hookspec

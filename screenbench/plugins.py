@@ -16,13 +16,13 @@ from typing import Any
 import pluggy
 
 from screenbench import hookspecs
+from screenbench._base.component import Component
+from screenbench._base.errors import InputError, describe, unknown
+from screenbench._base.sources import is_local, trace
+from screenbench._base.usage import Usage, is_recording, recording
 from screenbench.analysis.metric import Metric
-from screenbench.component import Component
-from screenbench.errors import InputError, describe, unknown
 from screenbench.screening.method import Screener
 from screenbench.simulation.generators import Generator
-from screenbench.sources import is_local, trace
-from screenbench.usage import Usage, is_recording, recording
 
 _HOOKS = {
     "screenbench_screeners": Screener,

@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from screenbench.arrays import NO_INDICES, Floats, Indices
-from screenbench.clock import Span
+from screenbench._base.arrays import NO_INDICES, Floats, Indices
+from screenbench._base.clock import Span
 
 Status = Literal["ok", "error", "timeout", "crashed", "skipped"]
 RANKS_KEPT = 1000

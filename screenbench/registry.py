@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar, cast
 
-from screenbench.component import Component
-from screenbench.errors import InputError, unknown, within
-from screenbench.parameters import files_in, spelling
+from screenbench._base.component import Component
+from screenbench._base.errors import InputError, unknown, within
+from screenbench._base.parameters import files_in, spelling
+from screenbench._base.usage import note_plugin
 from screenbench.plugins import Plugin, file_plugin, installed_plugins
 from screenbench.screening.adapters import as_screener
 from screenbench.screening.method import Screener
-from screenbench.usage import note_plugin
 
 C = TypeVar("C", bound=Component)
 Locator = Callable[[pathlib.Path], pathlib.Path]

@@ -8,7 +8,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from screenbench.arrays import Mask
+from screenbench._base.arrays import Mask
 from screenbench.screening.inputs import MIN_SAMPLES, check_same_index
 from screenbench.screening.screen import screen
 

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
+from screenbench._base.errors import RunError
+from screenbench._base.folder import Ledger, default_folder, locked
+from screenbench._base.machine import available_memory
 from screenbench.analysis.outcomes import store_plugin_metrics
-from screenbench.errors import RunError
-from screenbench.folder import Ledger, default_folder, locked
-from screenbench.machine import available_memory
 from screenbench.report import REPORT_FILES
 from screenbench.runner.execute import Backend, Execution, LocalBackend, Progress
 from screenbench.runner.plan import Plan, make_plan

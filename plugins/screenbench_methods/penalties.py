@@ -8,7 +8,7 @@ import numpy as np
 from annotated_types import Ge, Gt, Le, Lt
 
 from screenbench import Data
-from screenbench.arrays import Floats
+from screenbench._base.arrays import Floats
 from screenbench.screening.tolerances import TIE
 
 GridSize = Annotated[int, Ge(2), Le(10_000)]

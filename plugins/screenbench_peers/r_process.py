@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from screenbench.arrays import Array, Floats
-from screenbench.usage import note_file, signature
+from screenbench._base.arrays import Array, Floats
+from screenbench._base.usage import note_file, signature
 
 _SERVER = pathlib.Path(__file__).with_name("server.R")
 

@@ -11,10 +11,10 @@ from functools import cached_property
 
 import numpy as np
 
+from screenbench._base.arrays import Array, Floats, Mask
+from screenbench._base.clock import NO_TIME, Span
 from screenbench.analysis.metrics import screenbench_metrics
 from screenbench.analysis.outcomes import measure, outcome_of
-from screenbench.arrays import Array, Floats, Mask
-from screenbench.clock import NO_TIME, Span
 from screenbench.manifest import DesignEntry, Manifest, MetricEntry, ScreenerEntry
 from screenbench.record import RANKS_KEPT, Fit, Truth
 from screenbench.runner.store import Store

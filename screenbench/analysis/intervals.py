@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from screenbench.arrays import Floats
+from screenbench._base.arrays import Floats
 
 Z = 1.959963984540054  # the normal quantile of a 95% interval
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from screenbench.component import Component
+from screenbench._base.component import Component
 
 Kind = Literal["rate", "mean", "median", "quantiles"]
 Direction = Literal["higher", "lower"]

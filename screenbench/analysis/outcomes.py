@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
+from screenbench._base.errors import InputError, describe
 from screenbench.analysis.metric import Metric
-from screenbench.errors import InputError, describe
 from screenbench.manifest import DesignEntry
 from screenbench.record import Fit, Outcome, Truth
 from screenbench.registry import Registry

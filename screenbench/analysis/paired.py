@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from screenbench._base.arrays import Floats
 from screenbench.analysis.intervals import Z
-from screenbench.arrays import Floats
 
 ALPHA = 0.05
 _ROUNDING = 1e-9  # two solvers' versions of one fit differ by less, and consistently enough to fool a test

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from screenbench.arrays import Floats
-from screenbench.errors import describe
+from screenbench._base.arrays import Floats
+from screenbench._base.errors import describe
 from screenbench.registry import Registry, installed_registry
 from screenbench.screening.data import Context, prepare
 from screenbench.screening.fit import fit

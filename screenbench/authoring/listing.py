@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterator
 
-from screenbench.component import Component
-from screenbench.parameters import REQUIRED, Parameter
+from screenbench._base.component import Component
+from screenbench._base.parameters import REQUIRED, Parameter
 from screenbench.registry import Registry
 from screenbench.screening.method import RULE_PARAMETERS
 

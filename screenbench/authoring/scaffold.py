@@ -5,7 +5,7 @@ import pathlib
 import re
 from string import Template
 
-from screenbench.errors import InputError
+from screenbench._base.errors import InputError
 from screenbench.registry import installed_registry
 from screenbench.screening.method import Screener
 

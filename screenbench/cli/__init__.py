@@ -5,8 +5,8 @@ import sys
 
 import typer
 
+from screenbench._base.errors import InputError
 from screenbench.cli import leaderboard, plugins, runs, screen
-from screenbench.errors import InputError
 
 app = typer.Typer(
     help="Compare variable screeners. Exit status: 0 done; 1 done, but a fit or a check failed; 2 bad input.",

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from screenbench.errors import InputError
+from screenbench._base.errors import InputError
 
 PluginFiles = Annotated[list[Path] | None, Option("--plugin", metavar="FILE", help="Also load this file. Repeatable.")]
 

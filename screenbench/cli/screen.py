@@ -45,10 +45,10 @@ def screen(
     plugins: PluginFiles = None,
 ) -> None:
     """Select features from your own table with several screeners, and see how far to trust them."""
+    from screenbench._base.folder import Ledger, default_folder, locked
     from screenbench.exploration.explore import Settings, explore
     from screenbench.exploration.methods import resolve_methods
     from screenbench.exploration.report import FILES, ExplorationReport
-    from screenbench.folder import Ledger, default_folder, locked
     from screenbench.registry import installed_registry
     from screenbench.report.text import to_text
     from screenbench.tables.dataset import read_dataset

@@ -8,8 +8,8 @@ from functools import partial
 
 import numpy as np
 
-from screenbench.arrays import Floats, Indices
-from screenbench.errors import describe
+from screenbench._base.arrays import Floats, Indices
+from screenbench._base.errors import describe
 from screenbench.exploration.methods import select
 from screenbench.registry import Registry
 from screenbench.screening.data import Context, Data, prepare

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from screenbench.errors import InputError
+from screenbench._base.errors import InputError
 from screenbench.registry import Registry
 from screenbench.scenario.document import inline_spec
 from screenbench.scenario.load import labelled_method

@@ -6,10 +6,10 @@ import pathlib
 
 from pydantic import ValidationError
 
+from screenbench._base.errors import InputError
+from screenbench._base.folder import write_atomically
+from screenbench._base.git import commits_since_added
 from screenbench.analysis.results import load
-from screenbench.errors import InputError
-from screenbench.folder import write_atomically
-from screenbench.git import commits_since_added
 from screenbench.leaderboard.entry import FORMAT, Entry, entry_of
 
 

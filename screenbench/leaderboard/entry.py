@@ -9,10 +9,10 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
+from screenbench._base.arrays import Floats, Mask
+from screenbench._base.errors import InputError
 from screenbench.analysis.cells import NOT_RUN, Cell
 from screenbench.analysis.results import Results
-from screenbench.arrays import Floats, Mask
-from screenbench.errors import InputError
 
 FORMAT = 2
 TIME_BLOCKS = 10

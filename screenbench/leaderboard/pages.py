@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from screenbench._base.errors import InputError
+from screenbench._base.folder import write_atomically
 from screenbench.analysis.contest import Contest, pooled_contest
-from screenbench.errors import InputError
-from screenbench.folder import write_atomically
 from screenbench.leaderboard.board import read_board
 from screenbench.leaderboard.entry import Entry as BoardEntry
 from screenbench.leaderboard.entry import RecordedDesign

@@ -5,7 +5,7 @@ Blocks are what is tested, since a burst of other work slows neighbouring replic
 
 import numpy as np
 
-from screenbench.arrays import Floats
+from screenbench._base.arrays import Floats
 from screenbench.leaderboard.entry import TIME_BLOCKS, Outcomes
 
 

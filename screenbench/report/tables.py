@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from screenbench._base.arrays import Floats
 from screenbench.analysis.cells import Cell
 from screenbench.analysis.contest import Contest
 from screenbench.analysis.intervals import wilson
@@ -13,7 +14,6 @@ from screenbench.analysis.metric import QUANTILES
 from screenbench.analysis.metrics import PERCENTAGES
 from screenbench.analysis.published import Reproduction
 from screenbench.analysis.results import Results
-from screenbench.arrays import Floats
 from screenbench.manifest import DesignEntry, MetricEntry
 from screenbench.report import wording
 from screenbench.report.cautions import notes

@@ -3,9 +3,9 @@
 import hashlib
 from dataclasses import replace
 
+from screenbench._base.folder import Content, Ledger
 from screenbench.analysis.published import reproductions
 from screenbench.analysis.results import Results
-from screenbench.folder import Content, Ledger
 from screenbench.report import tables
 from screenbench.report.document import Section, Table
 from screenbench.report.spreadsheet import csv_pieces, to_csv

@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from screenbench.clock import now
+from screenbench._base.clock import now
 
 _INTERVAL = 0.1
 

@@ -13,7 +13,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
-from screenbench.errors import InputError, RunError, describe
+from screenbench._base.errors import InputError, RunError, describe
 from screenbench.runner.lane import Lane, LocalLane
 from screenbench.runner.protocol import Event, Setup, Task
 

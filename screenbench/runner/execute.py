@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Protocol
 
-from screenbench.errors import RunError
-from screenbench.git import current_commit
+from screenbench._base.errors import RunError
+from screenbench._base.git import current_commit
 from screenbench.manifest import Provenance
 from screenbench.runner.lane import Lane, LocalLane
 from screenbench.runner.plan import Plan

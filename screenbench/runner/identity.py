@@ -7,30 +7,30 @@ import uuid
 from collections.abc import Iterable
 from typing import Any
 
-import screenbench
+from screenbench._base.about import HOME, VERSION
+from screenbench._base.component import Component, Use
+from screenbench._base.errors import InputError
+from screenbench._base.parameters import files_in
+from screenbench._base.sources import Sources, file_digest, module_files, package_build, trace
 from screenbench.analysis.metric import Metric
 from screenbench.analysis.metrics import screenbench_metrics
-from screenbench.component import Component, Use
-from screenbench.errors import InputError
 from screenbench.manifest import DesignEntry, Manifest, MetricEntry, ScreenerEntry
-from screenbench.parameters import files_in
 from screenbench.plugins import Plugin
 from screenbench.scenario.model import NamedDesign, Scenario
 from screenbench.screening.method import Method
 from screenbench.simulation.seeds import digest
-from screenbench.sources import Sources, file_digest, module_files, package_build, trace
 
-_HOME = pathlib.Path(screenbench.__file__).parent
-_COMMON_CODE = ("screening/*.py", "arrays.py", "compiled.py", "component.py", "parameters.py", "threads.py")
-_DATA_CODE = (*_COMMON_CODE, "simulation/*.py", "tables/*.py", "text.py")
-_FIT_CODE = (*_COMMON_CODE, "clock.py", "record.py", "runner/trial.py")
+_BASE_CODE = ("arrays", "clock", "component", "parameters", "text", "threads")
+_COMMON_CODE = ("screening/*.py", "compiled.py", *(f"_base/{name}.py" for name in _BASE_CODE))
+_DATA_CODE = (*_COMMON_CODE, "simulation/*.py", "tables/*.py")
+_FIT_CODE = (*_COMMON_CODE, "record.py", "runner/trial.py")
 
 
 def harness_digest(patterns: Iterable[str] = (*_DATA_CODE, *_FIT_CODE)) -> str:
     """A hash of the harness's own code, without the parts, such as reports, that no fit depends on."""
-    files = {pattern: sorted(_HOME.glob(pattern)) for pattern in patterns}
+    files = {pattern: sorted(HOME.glob(pattern)) for pattern in patterns}
     if unmatched := [pattern for pattern, found in files.items() if not found]:
-        raise FileNotFoundError(f"screenbench's own code is incomplete: nothing in {_HOME} matches {unmatched[0]}")
+        raise FileNotFoundError(f"screenbench's own code is incomplete: nothing in {HOME} matches {unmatched[0]}")
     return digest(list(files.values()))
 
 
@@ -72,7 +72,7 @@ class Identities:
         """For people to read, and so without the hashes of builds."""
         builds = {name: {build} for name, build in self.packages.items()} | self.outside_versions
         found = {name: " and ".join(sorted({b.partition(" #")[0] for b in used})) for name, used in builds.items()}
-        return {"screenbench": screenbench.__version__, "python": platform.python_version(), **found}
+        return {"screenbench": VERSION, "python": platform.python_version(), **found}
 
     @property
     def packages(self) -> dict[str, str]:

@@ -9,12 +9,12 @@ import os
 import pathlib
 from collections.abc import Iterable
 
+from screenbench._base.sources import file_digest, package_build
 from screenbench.runner.protocol import Input
 from screenbench.runner.store import Store
 from screenbench.scenario.model import Scenario
 from screenbench.screening.method import Screener
 from screenbench.simulation.seeds import digest
-from screenbench.sources import file_digest, package_build
 
 
 class Surroundings:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from typing import Any, Protocol
 
-from screenbench.errors import RunError
+from screenbench._base.errors import RunError
 from screenbench.record import Fit
 from screenbench.runner.process import Died, WorkerProcess
 from screenbench.runner.protocol import Alive, Compiling, Event, Failure, Fitted, Read, Setup, Task

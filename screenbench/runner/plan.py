@@ -13,10 +13,12 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from screenbench import limits
-from screenbench.arrays import Mask
-from screenbench.errors import InputError, describe
-from screenbench.machine import available_memory
+from screenbench._base import limits
+from screenbench._base.arrays import Mask
+from screenbench._base.errors import InputError, describe
+from screenbench._base.machine import available_memory
+from screenbench._base.sources import is_local
+from screenbench._base.threads import usable_cores
 from screenbench.manifest import DesignEntry, Manifest, ScreenerEntry
 from screenbench.runner.identity import Identities, harness_digest
 from screenbench.runner.inputs import Surroundings
@@ -24,8 +26,6 @@ from screenbench.runner.protocol import Setup
 from screenbench.runner.store import FILE_NAME, EmptyStore, open_store
 from screenbench.scenario.model import Scenario
 from screenbench.screening.method import Screener
-from screenbench.sources import is_local
-from screenbench.threads import usable_cores
 
 
 @dataclass(frozen=True, eq=False)

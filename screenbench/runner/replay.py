@@ -4,7 +4,7 @@ import os
 import pathlib
 from dataclasses import dataclass
 
-from screenbench.errors import InputError, unknown
+from screenbench._base.errors import InputError, unknown
 from screenbench.record import Fit
 from screenbench.registry import installed_registry
 from screenbench.runner.store import open_store

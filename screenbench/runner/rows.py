@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from screenbench.arrays import Array
+from screenbench._base.arrays import Array
 from screenbench.record import Fit, Truth
 
 Row = tuple[Any, ...]

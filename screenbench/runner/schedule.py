@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from screenbench.arrays import Mask
+from screenbench._base.arrays import Mask
 from screenbench.record import Fit
 from screenbench.runner.protocol import Fitted, Task
 from screenbench.runner.rows import to_row

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict
 
-from screenbench.errors import InputError, RunError
+from screenbench._base.errors import InputError, RunError
 from screenbench.manifest import Manifest, Provenance
 from screenbench.record import Fit, Truth
 from screenbench.runner.protocol import Input

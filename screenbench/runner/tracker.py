@@ -13,12 +13,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import screenbench
-from screenbench.errors import InputError
+from screenbench._base.about import HOME
+from screenbench._base.errors import InputError
+from screenbench._base.sources import file_digest, module_files, package_build, trace
+from screenbench._base.usage import Usage, first_folder, signature
 from screenbench.plugins import Plugin
 from screenbench.runner.protocol import Input, Setup
-from screenbench.sources import file_digest, module_files, package_build, trace
-from screenbench.usage import Usage, first_folder, signature
 
 _CLOCK_SLACK = 20_000_000  # nanoseconds by which a file's time can lag behind the clock
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/bin/", "/lib/", "/usr/bin/", "/usr/lib/", "/usr/share/", "/System/")
@@ -38,7 +38,7 @@ class Tracker:
         """Made before any plugin loads, so that an edit from then on shows."""
         self._setup = setup
         self._libraries = [os.path.join(entry, "") for entry in sys.path if _holds_packages(pathlib.Path(entry))]
-        self._ignored = (*_SYSTEM, *(f"{place}/" for place in (sysconfig.get_path("stdlib"), *screenbench.__path__)))
+        self._ignored = (*_SYSTEM, *(f"{place}/" for place in (sysconfig.get_path("stdlib"), HOME)))
         self._seen = {str(file): (signature(file), file_digest(file)) for file in map(setup.locate, setup.files)}
         for file, expected in setup.files.items():
             if self._seen[str(setup.locate(file))][1] != expected:

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from screenbench.arrays import Indices, read_only
-from screenbench.clock import Span, now
-from screenbench.errors import describe
+from screenbench._base.arrays import Indices, read_only
+from screenbench._base.clock import Span, now
+from screenbench._base.errors import describe
 from screenbench.record import RANKS_KEPT, Fit
 from screenbench.registry import Registry
 from screenbench.screening.data import Context, Data, prepare

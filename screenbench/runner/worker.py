@@ -17,10 +17,12 @@ from typing import Any
 import numpy as np
 from numba.core import event
 
-from screenbench.component import Use
-from screenbench.errors import InputError, describe
-from screenbench.machine import hardware
-from screenbench.parameters import files_in
+from screenbench._base.component import Use
+from screenbench._base.errors import InputError, describe
+from screenbench._base.machine import hardware
+from screenbench._base.parameters import files_in
+from screenbench._base.sources import module_files, package_build
+from screenbench._base.usage import recording
 from screenbench.record import Fit
 from screenbench.registry import installed_registry
 from screenbench.runner.calibration import Calibration
@@ -37,8 +39,6 @@ from screenbench.screening.method import Method
 from screenbench.screening.resolve import resolve_method
 from screenbench.simulation.design import Design
 from screenbench.simulation.seeds import digest
-from screenbench.sources import module_files, package_build
-from screenbench.usage import recording
 
 _WORTH_REPEATING = 60.0  # seconds; past this, what a first call pays for imports and compiling is lost in the total
 

@@ -10,11 +10,11 @@ from typing import Annotated, Any
 import numpy as np
 from annotated_types import Ge
 
-from screenbench import limits
+from screenbench._base import limits
+from screenbench._base.errors import InputError, describe, unknown, within
+from screenbench._base.parameters import Parameter, check_values, declared_by, spelling, with_known_keys
 from screenbench.analysis.metric import Metric
-from screenbench.errors import InputError, describe, unknown, within
 from screenbench.manifest import Published
-from screenbench.parameters import Parameter, check_values, declared_by, spelling, with_known_keys
 from screenbench.registry import Registry
 from screenbench.scenario.model import NamedDesign
 from screenbench.screening.inputs import MIN_SAMPLES

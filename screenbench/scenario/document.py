@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
-from screenbench import limits
-from screenbench.errors import InputError, Location
-from screenbench.text import decode
+from screenbench._base import limits
+from screenbench._base.errors import InputError, Location
+from screenbench._base.text import decode
 
 _TAG = "tag:yaml.org,2002:"
 _TEXT_KEYS = ("name", "label", "description", "source", "note")

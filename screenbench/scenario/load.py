@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 from annotated_types import Ge, Gt, MinLen
 
-from screenbench import limits
-from screenbench.errors import InputError, unknown, within
-from screenbench.parameters import check_values, declared_by, with_known_keys
+from screenbench._base import limits
+from screenbench._base.errors import InputError, unknown, within
+from screenbench._base.parameters import check_values, declared_by, with_known_keys
 from screenbench.registry import Registry, installed_registry
 from screenbench.scenario.bundled import bundled_scenarios
 from screenbench.scenario.designs import cell_count, check_signal, checked_name, expand

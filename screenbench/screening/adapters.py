@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from screenbench.arrays import Floats
-from screenbench.errors import InputError, InvalidOutput
+from screenbench._base.arrays import Floats
+from screenbench._base.errors import InputError, InvalidOutput
 from screenbench.screening.method import Screener
 from screenbench.screening.selection import Selection, rank
 

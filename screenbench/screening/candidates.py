@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from screenbench.arrays import Array, Floats, Indices, Mask
-from screenbench.errors import InvalidOutput
+from screenbench._base.arrays import Array, Floats, Indices, Mask
+from screenbench._base.errors import InvalidOutput
 from screenbench.screening.data import Data
 from screenbench.screening.path import Path
 from screenbench.screening.selection import checked_indices

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from screenbench.arrays import NO_INDICES, Array, Floats, Indices, read_only
-from screenbench.clock import NO_TIME, Span, now
-from screenbench.errors import InputError
+from screenbench._base.arrays import NO_INDICES, Array, Floats, Indices, read_only
+from screenbench._base.clock import NO_TIME, Span, now
+from screenbench._base.errors import InputError
 from screenbench.screening.inputs import Table
 from screenbench.screening.least_squares import least_squares
 from screenbench.screening.selection import Selection

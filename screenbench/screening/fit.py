@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from screenbench.arrays import NO_INDICES, Indices, read_only
-from screenbench.errors import InvalidOutput
+from screenbench._base.arrays import NO_INDICES, Indices, read_only
+from screenbench._base.errors import InvalidOutput
 from screenbench.screening.candidates import Candidates, candidates_of
 from screenbench.screening.data import Data
 from screenbench.screening.method import Method

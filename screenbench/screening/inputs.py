@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from screenbench.arrays import NO_INDICES, Array, Floats, Indices, read_only
-from screenbench.errors import InputError, unknown
+from screenbench._base.arrays import NO_INDICES, Array, Floats, Indices, read_only
+from screenbench._base.errors import InputError, unknown
 from screenbench.screening.labels import code_labels
 from screenbench.screening.tolerances import MAX_MAGNITUDE
 

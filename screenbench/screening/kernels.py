@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from screenbench.arrays import Array, Floats, Indices
+from screenbench._base.arrays import Array, Floats, Indices
 from screenbench.compiled import kernel
 from screenbench.screening.source import Source
 from screenbench.screening.tolerances import CONSTANT, IN_SPAN, MAX_MAGNITUDE

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from screenbench.arrays import Floats
-from screenbench.text import folded
+from screenbench._base.arrays import Floats
+from screenbench._base.text import folded
 
 MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "<na>", ".", "-", "?", "–", "—")
 _MINUS_SIGNS = ("-", "–", "−")

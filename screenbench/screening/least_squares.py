@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from screenbench.arrays import Floats, Indices
+from screenbench._base.arrays import Floats, Indices
 from screenbench.screening.standardise import Frame
 from screenbench.screening.tolerances import IN_SPAN
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from screenbench.arrays import Array, Floats, Indices
+from screenbench._base.arrays import Array, Floats, Indices
 from screenbench.screening.data import Data
 from screenbench.screening.least_squares import shortest_solution
 from screenbench.screening.selection import Selection

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any
 
-from screenbench.component import Component, Use
-from screenbench.parameters import Parameter, declared_by, evaluated, namespace_of
+from screenbench._base.component import Component, Use
+from screenbench._base.parameters import Parameter, declared_by, evaluated, namespace_of
 from screenbench.screening.path import Path
 from screenbench.screening.rule import Rule
 

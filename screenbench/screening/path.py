@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from screenbench.arrays import Floats, Indices, Mask
+from screenbench._base.arrays import Floats, Indices, Mask
 
 
 def nested_members(count: int) -> Mask:

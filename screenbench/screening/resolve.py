@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from screenbench.errors import InputError, within
-from screenbench.parameters import Parameter, check_values, with_known_keys
+from screenbench._base.errors import InputError, within
+from screenbench._base.parameters import Parameter, check_values, with_known_keys
 from screenbench.screening.method import IS_SPEC, RULE_PARAMETERS, Method, Screener
 
 if TYPE_CHECKING:

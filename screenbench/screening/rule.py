@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import Ge
 
-from screenbench.arrays import Floats, Indices
+from screenbench._base.arrays import Floats, Indices
 from screenbench.screening.candidates import Candidates
 from screenbench.screening.data import Data
 from screenbench.screening.linear_model import linear_model

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from screenbench.arrays import NO_INDICES, Floats, Indices
-from screenbench.errors import InvalidOutput
+from screenbench._base.arrays import NO_INDICES, Floats, Indices
+from screenbench._base.errors import InvalidOutput
 from screenbench.screening.path import ScoredPath
 from screenbench.screening.tolerances import TIE
 

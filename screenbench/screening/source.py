@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from screenbench.arrays import Array, Floats
+from screenbench._base.arrays import Array, Floats
 
 
 class Source(NamedTuple):

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from screenbench.arrays import NO_INDICES, Array, Floats, Indices, read_only
+from screenbench._base.arrays import NO_INDICES, Array, Floats, Indices, read_only
+from screenbench._base.threads import split
 from screenbench.screening.inputs import Table
 from screenbench.screening.source import Source
 from screenbench.screening.tolerances import EXACT_FIT, IN_SPAN
-from screenbench.threads import split
 
 BLOCK_ELEMENTS = 1 << 18
 

@@ -1,6 +1,6 @@
 """Registers the built-in generators."""
 
-from screenbench.hookspecs import hookimpl
+from screenbench._base.hooks import hookimpl
 from screenbench.simulation import coefficients, file, means, noise, predictors
 from screenbench.simulation.generators import Coefficients, Generator, Mean, Noise, Predictors
 

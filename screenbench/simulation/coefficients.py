@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from screenbench.arrays import Floats
+from screenbench._base.arrays import Floats
 from screenbench.simulation.predictors import Count, Rng
 
 Positions = list[Annotated[int, Ge(0)]]

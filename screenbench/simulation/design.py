@@ -9,9 +9,9 @@ from typing import Annotated, Any
 import numpy as np
 from annotated_types import Ge, Gt, Lt
 
-from screenbench.arrays import Floats, Indices, read_only
-from screenbench.component import Use
-from screenbench.errors import InvalidOutput
+from screenbench._base.arrays import Floats, Indices, read_only
+from screenbench._base.component import Use
+from screenbench._base.errors import InvalidOutput
 from screenbench.record import Truth
 from screenbench.simulation.generators import Generator, Sample
 

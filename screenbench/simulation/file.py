@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 from annotated_types import Ge
 
-from screenbench.arrays import Floats, Indices
+from screenbench._base.arrays import Floats, Indices
 from screenbench.screening.standardise import Frame, standardise
 from screenbench.simulation.generators import Sample
 from screenbench.tables.options import Decimal, Missing, Options

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from screenbench.arrays import Array, Floats, Indices
-from screenbench.component import Component
+from screenbench._base.arrays import Array, Floats, Indices
+from screenbench._base.component import Component
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import MinLen
 
-from screenbench.arrays import Array, Floats
+from screenbench._base.arrays import Array, Floats
 
 Shape = Literal["linear", "square", "absolute", "sine", "exponential", "negative"]
 _SHAPES: dict[str, Callable[[Array], Array]] = {

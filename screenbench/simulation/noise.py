@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Gt
 
-from screenbench.arrays import Array, Floats
+from screenbench._base.arrays import Array, Floats
 from screenbench.simulation.predictors import Rng, Share
 
 

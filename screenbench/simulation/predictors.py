@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Gt, Le, Lt, MinLen
 
-from screenbench.arrays import Floats, Indices
+from screenbench._base.arrays import Floats, Indices
 from screenbench.simulation.generators import Sample
 
 Rng = np.random.Generator

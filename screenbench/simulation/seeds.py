@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from screenbench.sources import file_digest
+from screenbench._base.sources import file_digest
 
 
 def digest(*values: Any) -> str:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from screenbench.arrays import Floats, Indices
-from screenbench.errors import InputError
+from screenbench._base.arrays import Floats, Indices
+from screenbench._base.errors import InputError
 from screenbench.screening.labels import code_labels
 from screenbench.tables.names import some
 from screenbench.tables.numbers import looks_numeric

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from screenbench.arrays import Floats, Indices
-from screenbench.errors import InputError
+from screenbench._base.arrays import Floats, Indices
+from screenbench._base.errors import InputError
 from screenbench.tables.coding import numeric_columns
 from screenbench.tables.features import Features, describe_rows, read_sheet, reading, usable_features
 from screenbench.tables.grid import read_grid

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from screenbench.arrays import Array, Floats, Indices, read_only
-from screenbench.errors import InputError
+from screenbench._base.arrays import Array, Floats, Indices, read_only
+from screenbench._base.errors import InputError
 from screenbench.screening.inputs import MIN_SAMPLES, Table, as_floats
 from screenbench.tables.coding import numeric_columns
 from screenbench.tables.grid import read_grid

@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from screenbench.arrays import Array, Indices, Mask
-from screenbench.errors import InputError
+from screenbench._base.arrays import Array, Indices, Mask
+from screenbench._base.errors import InputError
 from screenbench.tables.layout import find_layout
 from screenbench.tables.lines import Row, flattened, text_rows, worksheet_rows
 from screenbench.tables.names import PLINK_COLUMNS

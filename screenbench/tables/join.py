@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from screenbench.errors import InputError
+from screenbench._base.errors import InputError
+from screenbench._base.text import folded
 from screenbench.tables.features import describe_rows
 from screenbench.tables.labels import counts_rows
 from screenbench.tables.names import first_repeat, is_id_name, may_be_id_name, require, some
 from screenbench.tables.options import Options
 from screenbench.tables.sheet import Sheet
-from screenbench.text import folded
 
 
 def join(sheet: Sheet, source: Sheet, response: str, options: Options, notes: list[str]) -> tuple[Sheet, Sheet]:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from screenbench.arrays import Indices
-from screenbench.errors import InputError
+from screenbench._base.arrays import Indices
+from screenbench._base.errors import InputError
+from screenbench._base.text import folded
 from screenbench.tables.grid import Grid
 from screenbench.tables.names import (
     PLINK_COLUMNS,
@@ -17,7 +18,6 @@ from screenbench.tables.names import (
     require,
     some,
 )
-from screenbench.text import folded
 
 _LEADING = 12  # columns among which annotations are looked for
 

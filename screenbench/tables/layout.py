@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
-from screenbench.errors import InputError
+from screenbench._base.errors import InputError
+from screenbench._base.text import folded
 from screenbench.tables.lines import Row
 from screenbench.tables.names import is_id_name
 from screenbench.tables.numbers import is_text, looks_numeric
-from screenbench.text import folded
 
 _HEAD_ROWS = 200
 _CELLS_SAMPLED = 60

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, cast
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from screenbench.errors import InputError, unknown
-from screenbench.parameters import spelling
+from screenbench._base.errors import InputError, unknown
+from screenbench._base.parameters import spelling
+from screenbench._base.text import decode, folded
 from screenbench.tables.numbers import looks_numeric
-from screenbench.text import decode, folded
 
 _SEPARATORS = "\t;,| "
 _LONG_LINE = 2000  # characters

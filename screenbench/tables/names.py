@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from screenbench.errors import InputError, unknown
-from screenbench.text import folded
+from screenbench._base.errors import InputError, unknown
+from screenbench._base.text import folded
 
 PLINK_COLUMNS = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
 _THING = r"sample|subject|patient|participant|individual|specimen|observation|obs|row|probe|gene|feature|marker"

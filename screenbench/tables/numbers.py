@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from screenbench.arrays import Floats, Mask
-from screenbench.errors import InputError
+from screenbench._base.arrays import Floats, Mask
+from screenbench._base.errors import InputError
 from screenbench.screening.labels import MISSING_WORDS
 from screenbench.tables.options import Decimal
 

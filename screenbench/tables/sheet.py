@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from screenbench.arrays import Array, Indices, Mask
-from screenbench.errors import InputError
+from screenbench._base.arrays import Array, Indices, Mask
+from screenbench._base.errors import InputError
 from screenbench.tables.grid import Grid
 from screenbench.tables.labels import Labels, split_off_labels
 from screenbench.tables.names import find, first_repeat

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from helpers import ROOT, write
-from screenbench import machine
+from screenbench._base import machine
 from screenbench.leaderboard.board import baselines, read_board
 
 JOBS = yaml.safe_load((ROOT / ".github/workflows/ci.yml").read_text())["jobs"]

@@ -4,7 +4,7 @@ import pytest
 import screenbench
 from helpers import TRUE, needs_r, small_scenario, standard_problem, write
 from screenbench import screen
-from screenbench.errors import InvalidOutput
+from screenbench._base.errors import InvalidOutput
 
 
 def test_scikit_learns_omp_gives_our_answer():

@@ -13,7 +13,7 @@ from sklearn.model_selection import cross_val_predict
 
 from helpers import TRUE, rss, standard_problem, standardised
 from screenbench import Data, InputError, Path, Screener, ScreenerSpec, Selection, rank, screen
-from screenbench.errors import InvalidOutput
+from screenbench._base.errors import InvalidOutput
 
 
 def vote(data: Data, rng, *, base: ScreenerSpec = "omp", draws: Annotated[int, Ge(1)] = 15):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from screenbench.arrays import Array, Floats, Indices
+from screenbench._base.arrays import Array, Floats, Indices
 from screenbench.compiled import kernel
 from screenbench.screening.kernels import add_multiple, dot, load_column
 from screenbench.screening.source import Source

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from screenbench.arrays import Floats
+from screenbench._base.arrays import Floats
 from screenbench.compiled import kernel
 from screenbench.screening.kernels import add_multiple, dot
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from screenbench import Data
-from screenbench.arrays import Array, Floats
+from screenbench._base.arrays import Array, Floats
 from screenbench.compiled import kernel
 from screenbench.screening.kernels import dot, load_column
 from screenbench.screening.source import Source

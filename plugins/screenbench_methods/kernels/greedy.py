@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from screenbench import Data
-from screenbench.arrays import Array, Floats, Indices
+from screenbench._base.arrays import Array, Floats, Indices
 from screenbench.compiled import kernel
 from screenbench.screening.kernels import add_multiple, back_substitute, dot, load_column, orthonormalise
 from screenbench.screening.tolerances import EXACT_FIT, IN_SPAN, TIE

@@ -1,6 +1,6 @@
 """A short list of the best-scoring columns, best first. Unused places hold a score of −1."""
 
-from screenbench.arrays import Floats, Indices
+from screenbench._base.arrays import Floats, Indices
 from screenbench.compiled import kernel
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from screenbench.arrays import Array, Floats
+from screenbench._base.arrays import Array, Floats
 from screenbench.compiled import kernel
 
 _LINE = 64  # bytes

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from screenbench import Data, Path
-from screenbench.arrays import Floats, Indices
+from screenbench._base.arrays import Floats, Indices
 from screenbench.compiled import kernel
 from screenbench.screening.kernels import dot
 from screenbench.screening.tolerances import EXACT_FIT

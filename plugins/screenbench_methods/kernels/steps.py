@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from screenbench import Data
-from screenbench.arrays import Floats, Indices
+from screenbench._base.arrays import Floats, Indices
 from screenbench.compiled import kernel
 from screenbench.screening.rule import default_max_size
 from screenbench_methods.penalties import Penalty, lambda_grid

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from screenbench import Data, Path
-from screenbench.arrays import Array
+from screenbench._base.arrays import Array
 from screenbench.compiled import kernel
 from screenbench.screening.path import nested_members
 from screenbench_methods.kernels.coding import LARGE

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from screenbench import Data, Path
-from screenbench.arrays import Floats, Indices
+from screenbench._base.arrays import Floats, Indices
 from screenbench.compiled import kernel
 from screenbench.screening.kernels import dot, load_column, regress
 from screenbench.screening.path import nested_members

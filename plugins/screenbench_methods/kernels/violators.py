@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from screenbench import Data
-from screenbench.arrays import Array, Floats, Indices
+from screenbench._base.arrays import Array, Floats, Indices
 from screenbench.compiled import kernel
 from screenbench.screening.kernels import dot, load_column
 from screenbench.screening.tolerances import TIE

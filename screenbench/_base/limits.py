@@ -1,6 +1,6 @@
 """The limits past which input is refused at once. All lie well above real use."""
 
-from screenbench.errors import InputError
+from screenbench._base.errors import InputError
 
 SCENARIO_BYTES = 2_000_000
 SCENARIO_VALUES = 500_000  # with aliases expanded

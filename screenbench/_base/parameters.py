@@ -11,8 +11,8 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from screenbench.errors import InputError, unknown
-from screenbench.text import folded
+from screenbench._base.errors import InputError, unknown
+from screenbench._base.text import folded
 
 REQUIRED: Any = inspect.Parameter.empty
 

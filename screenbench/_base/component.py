@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from screenbench.errors import InputError, describe
-from screenbench.parameters import REQUIRED, Parameter, declared_by, underlying
+from screenbench._base.errors import InputError, describe
+from screenbench._base.parameters import REQUIRED, Parameter, declared_by, underlying
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-from screenbench.errors import InputError
+from screenbench._base.errors import InputError
 
 Content = str | bytes | Iterator[str]
 

@@ -3,7 +3,7 @@
 import unicodedata
 from functools import lru_cache
 
-from screenbench.errors import InputError
+from screenbench._base.errors import InputError
 
 
 def decode(content: bytes) -> str:

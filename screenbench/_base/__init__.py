@@ -1,0 +1,1 @@
+"""What every other folder needs, and none of it particular to screening."""
