@@ -7,13 +7,13 @@ from screenbench._base.about import VERSION
 from screenbench._base.errors import InputError
 from screenbench._base.hooks import hookimpl
 from screenbench.analysis.metric import Metric
-from screenbench.record import Outcome
 from screenbench.screening.data import Data
 from screenbench.screening.method import Screener, ScreenerSpec
 from screenbench.screening.path import Path
 from screenbench.screening.screen import screen
 from screenbench.screening.selection import Selection, rank
 from screenbench.simulation.generators import Coefficients, Mean, Noise, Predictors, Sample
+from screenbench.store.record import Outcome
 
 if TYPE_CHECKING:
     from screenbench.analysis.results import Results, load

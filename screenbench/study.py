@@ -13,9 +13,9 @@ from screenbench.analysis.outcomes import store_plugin_metrics
 from screenbench.report import REPORT_FILES
 from screenbench.runner.execute import Backend, Execution, LocalBackend, Progress
 from screenbench.runner.plan import Plan, make_plan
-from screenbench.runner.store import FILE_NAME, open_store
 from screenbench.scenario.load import ScenarioSource, load_scenario
 from screenbench.scenario.model import Scenario
+from screenbench.store.sqlite import FILE_NAME, open_store
 
 if TYPE_CHECKING:
     from screenbench.analysis.results import Results

@@ -15,9 +15,9 @@ from screenbench._base.arrays import Array, Floats, Mask
 from screenbench._base.clock import NO_TIME, Span
 from screenbench.analysis.metrics import screenbench_metrics
 from screenbench.analysis.outcomes import measure, outcome_of
-from screenbench.manifest import DesignEntry, Manifest, MetricEntry, ScreenerEntry
-from screenbench.record import RANKS_KEPT, Fit, Truth
-from screenbench.runner.store import Store
+from screenbench.store.manifest import DesignEntry, Manifest, MetricEntry, ScreenerEntry
+from screenbench.store.record import RANKS_KEPT, Fit, Truth
+from screenbench.store.sqlite import Store
 
 NOT_RUN = "not run"  # the status of a fit that an interrupted run did not reach
 FAILURES = ("error", "timeout", "crashed")

@@ -9,7 +9,7 @@ import numpy as np
 
 from screenbench._base.arrays import Floats, Indices, Mask
 from screenbench.analysis.paired import ALPHA, Paired, compare_means, compare_rates, holm, replications_to_win
-from screenbench.manifest import MetricEntry
+from screenbench.store.manifest import MetricEntry
 
 _VALUES_AT_ONCE = 100_000  # so that memory does not grow with pairs × replications
 

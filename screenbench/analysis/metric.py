@@ -2,12 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
 
 from screenbench._base.component import Component
+from screenbench.store.record import Direction, Kind
 
-Kind = Literal["rate", "mean", "median", "quantiles"]
-Direction = Literal["higher", "lower"]
 QUANTILES = {"q05": 0.05, "q25": 0.25, "q50": 0.5, "q75": 0.75, "q95": 0.95}
 _OTHER_COLUMNS = re.compile(
     r"design|screener|replications?|failed|incomplete|status|message|support|at_cap|warnings"

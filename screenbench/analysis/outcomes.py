@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from screenbench._base.errors import InputError, describe
 from screenbench.analysis.metric import Metric
-from screenbench.manifest import DesignEntry
-from screenbench.record import Fit, Outcome, Truth
 from screenbench.registry import Registry
-from screenbench.runner.store import Store
+from screenbench.store.manifest import DesignEntry
+from screenbench.store.record import Fit, Outcome, Truth
+from screenbench.store.sqlite import Store
 
 
 def outcome_of(design: DesignEntry, truth: Truth, fit: Fit) -> Outcome:

@@ -9,7 +9,7 @@ from screenbench.analysis.intervals import Z, quantile_interval, wilson
 from screenbench.analysis.metric import QUANTILES
 from screenbench.analysis.metrics import PERCENTAGES
 from screenbench.analysis.results import Results
-from screenbench.manifest import Published
+from screenbench.store.manifest import Published
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from screenbench._base.arrays import Floats
 from screenbench.analysis.cells import Cell, metric_entries, read_cells
 from screenbench.analysis.contest import Contest, Lead, contest, is_contested, pooled_contest
 from screenbench.analysis.summary import comparisons_frame, fits_frame, summary_frame
-from screenbench.manifest import Manifest, MetricEntry, Provenance
-from screenbench.runner.store import open_store
+from screenbench.store.manifest import Manifest, MetricEntry, Provenance
+from screenbench.store.sqlite import open_store
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -11,7 +11,7 @@ from screenbench.analysis.cells import NOT_RUN, Cell
 from screenbench.analysis.contest import Contest
 from screenbench.analysis.intervals import censored_quantile, mean_and_error, wilson
 from screenbench.analysis.metric import QUANTILES
-from screenbench.manifest import MetricEntry
+from screenbench.store.manifest import MetricEntry
 
 
 def summarise(cell: Cell, metrics: Sequence[MetricEntry]) -> dict[str, Any]:

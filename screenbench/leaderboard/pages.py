@@ -15,13 +15,13 @@ from screenbench.leaderboard.entry import RecordedDesign
 from screenbench.leaderboard.gate import Comparison, compare
 from screenbench.leaderboard.history import history_picture
 from screenbench.leaderboard.summary import changes_table
-from screenbench.manifest import MetricEntry
 from screenbench.report import tables
 from screenbench.report.content import MANY_DESIGNS
 from screenbench.report.document import Block, Entry, Paragraph, Section, Table
 from screenbench.report.html import to_html
 from screenbench.report.markdown import to_markdown
 from screenbench.report.wording import count
+from screenbench.store.manifest import MetricEntry
 
 _SIGNATURE = "Built by screenbench from the entries beside this page."
 _KEY = (

@@ -14,11 +14,11 @@ from screenbench.analysis.metric import QUANTILES
 from screenbench.analysis.metrics import PERCENTAGES
 from screenbench.analysis.published import Reproduction
 from screenbench.analysis.results import Results
-from screenbench.manifest import DesignEntry, MetricEntry
 from screenbench.report import wording
 from screenbench.report.cautions import notes
 from screenbench.report.document import Entry, Table
 from screenbench.report.wording import MISSING, percent, significant
+from screenbench.store.manifest import DesignEntry, MetricEntry
 
 MAIN_METRICS = ("coverage", "correct_zeros", "incorrect_zeros", "correctly_fitted", "model_size", "seconds")
 KEY = (

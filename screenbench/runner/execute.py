@@ -10,13 +10,14 @@ from typing import Protocol
 
 from screenbench._base.errors import RunError
 from screenbench._base.git import current_commit
-from screenbench.manifest import Provenance
 from screenbench.runner.lane import Lane, LocalLane
 from screenbench.runner.plan import Plan
-from screenbench.runner.protocol import Compiling, Drawn, Event, Fitted, Input, Read, Ready, Setup
-from screenbench.runner.rows import Row
+from screenbench.runner.protocol import Compiling, Drawn, Event, Fitted, Read, Ready, Setup
 from screenbench.runner.schedule import Schedule
-from screenbench.runner.store import Store
+from screenbench.store.manifest import Provenance
+from screenbench.store.record import Input
+from screenbench.store.rows import Row
+from screenbench.store.sqlite import Store
 
 _COMMIT_INTERVAL = 0.25
 

@@ -14,16 +14,16 @@ from screenbench._base.parameters import files_in
 from screenbench._base.sources import Sources, file_digest, module_files, package_build, trace
 from screenbench.analysis.metric import Metric
 from screenbench.analysis.metrics import screenbench_metrics
-from screenbench.manifest import DesignEntry, Manifest, MetricEntry, ScreenerEntry
 from screenbench.plugins import Plugin
 from screenbench.scenario.model import NamedDesign, Scenario
 from screenbench.screening.method import Method
 from screenbench.simulation.seeds import digest
+from screenbench.store.manifest import DesignEntry, Manifest, MetricEntry, ScreenerEntry
 
 _BASE_CODE = ("arrays", "clock", "component", "parameters", "text", "threads")
 _COMMON_CODE = ("screening/*.py", "compiled.py", *(f"_base/{name}.py" for name in _BASE_CODE))
 _DATA_CODE = (*_COMMON_CODE, "simulation/*.py", "tables/*.py")
-_FIT_CODE = (*_COMMON_CODE, "record.py", "runner/trial.py")
+_FIT_CODE = (*_COMMON_CODE, "store/record.py", "runner/trial.py")
 
 
 def harness_digest(patterns: Iterable[str] = (*_DATA_CODE, *_FIT_CODE)) -> str:

@@ -10,11 +10,11 @@ import pathlib
 from collections.abc import Iterable
 
 from screenbench._base.sources import file_digest, package_build
-from screenbench.runner.protocol import Input
-from screenbench.runner.store import Store
 from screenbench.scenario.model import Scenario
 from screenbench.screening.method import Screener
 from screenbench.simulation.seeds import digest
+from screenbench.store.record import Input
+from screenbench.store.sqlite import Store
 
 
 class Surroundings:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from screenbench._base.errors import RunError
-from screenbench.record import Fit
 from screenbench.runner.process import Died, WorkerProcess
 from screenbench.runner.protocol import Alive, Compiling, Event, Failure, Fitted, Read, Setup, Task
-from screenbench.runner.rows import to_row
+from screenbench.store.record import Fit
+from screenbench.store.rows import to_row
 
 _PATIENCE = 600.0  # the least time allowed for starting up, and for drawing data
 _kernels_lock = threading.Lock()  # one worker compiles; the next finds the cache filled

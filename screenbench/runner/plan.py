@@ -19,13 +19,14 @@ from screenbench._base.errors import InputError, describe
 from screenbench._base.machine import available_memory
 from screenbench._base.sources import is_local
 from screenbench._base.threads import usable_cores
-from screenbench.manifest import DesignEntry, Manifest, ScreenerEntry
 from screenbench.runner.identity import Identities, harness_digest
 from screenbench.runner.inputs import Surroundings
 from screenbench.runner.protocol import Setup
-from screenbench.runner.store import FILE_NAME, EmptyStore, open_store
 from screenbench.scenario.model import Scenario
 from screenbench.screening.method import Screener
+from screenbench.store.manifest import DesignEntry, Manifest, ScreenerEntry
+from screenbench.store.migrations import EmptyStore
+from screenbench.store.sqlite import FILE_NAME, open_store
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,8 @@ import pathlib
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from screenbench.runner.rows import Row
+from screenbench.store.record import Input
+from screenbench.store.rows import Row
 
 
 @dataclass(frozen=True)
@@ -49,14 +50,6 @@ class Fitted(NamedTuple):
     @property
     def status(self) -> str:
         return str(self.row[0])
-
-
-class Input(NamedTuple):
-    """Something that was read, and that no key holds."""
-
-    kind: str  # file, package, or the name of the screener that can look it up
-    name: str
-    version: str
 
 
 class Read(NamedTuple):

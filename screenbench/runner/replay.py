@@ -5,13 +5,13 @@ import pathlib
 from dataclasses import dataclass
 
 from screenbench._base.errors import InputError, unknown
-from screenbench.record import Fit
 from screenbench.registry import installed_registry
-from screenbench.runner.store import open_store
 from screenbench.runner.trial import Trial
 from screenbench.scenario.designs import resolve_design
 from screenbench.screening.method import Method
 from screenbench.screening.resolve import resolve_method
+from screenbench.store.record import Fit
+from screenbench.store.sqlite import open_store
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from screenbench._base.arrays import Mask
-from screenbench.record import Fit
 from screenbench.runner.protocol import Fitted, Task
-from screenbench.runner.rows import to_row
+from screenbench.store.record import Fit
+from screenbench.store.rows import to_row
 
 TIMEOUTS_BEFORE_SKIPPING = 3
 _SKIPPED = to_row(Fit("skipped", f"not tried, after {TIMEOUTS_BEFORE_SKIPPING} time-outs in a row on this design"))

@@ -18,7 +18,8 @@ from screenbench._base.errors import InputError
 from screenbench._base.sources import file_digest, module_files, package_build, trace
 from screenbench._base.usage import Usage, first_folder, signature
 from screenbench.plugins import Plugin
-from screenbench.runner.protocol import Input, Setup
+from screenbench.runner.protocol import Setup
+from screenbench.store.record import Input
 
 _CLOCK_SLACK = 20_000_000  # nanoseconds by which a file's time can lag behind the clock
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/bin/", "/lib/", "/usr/bin/", "/usr/lib/", "/usr/share/", "/System/")

@@ -9,7 +9,6 @@ import numpy as np
 from screenbench._base.arrays import Indices, read_only
 from screenbench._base.clock import Span, now
 from screenbench._base.errors import describe
-from screenbench.record import RANKS_KEPT, Fit
 from screenbench.registry import Registry
 from screenbench.screening.data import Context, Data, prepare
 from screenbench.screening.fit import fit
@@ -19,6 +18,7 @@ from screenbench.screening.method import Method
 from screenbench.screening.selection import Selection
 from screenbench.simulation.design import Design
 from screenbench.simulation.seeds import seed_for, seed_globals
+from screenbench.store.record import RANKS_KEPT, Fit
 
 _MAX_MESSAGE, _MAX_TRACEBACK = 1000, 20_000
 

@@ -23,12 +23,10 @@ from screenbench._base.machine import hardware
 from screenbench._base.parameters import files_in
 from screenbench._base.sources import module_files, package_build
 from screenbench._base.usage import recording
-from screenbench.record import Fit
 from screenbench.registry import installed_registry
 from screenbench.runner.calibration import Calibration
 from screenbench.runner.identity import harness_digest
-from screenbench.runner.protocol import Alive, Compiling, Drawn, Failure, Fitted, Input, Read, Ready, Setup, Task
-from screenbench.runner.rows import to_row
+from screenbench.runner.protocol import Alive, Compiling, Drawn, Failure, Fitted, Read, Ready, Setup, Task
 from screenbench.runner.tracker import Reader, Tracker
 from screenbench.runner.trial import Trial
 from screenbench.scenario.designs import resolve_design
@@ -39,6 +37,8 @@ from screenbench.screening.method import Method
 from screenbench.screening.resolve import resolve_method
 from screenbench.simulation.design import Design
 from screenbench.simulation.seeds import digest
+from screenbench.store.record import Fit, Input
+from screenbench.store.rows import to_row
 
 _WORTH_REPEATING = 60.0  # seconds; past this, what a first call pays for imports and compiling is lost in the total
 

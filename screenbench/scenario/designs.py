@@ -14,12 +14,12 @@ from screenbench._base import limits
 from screenbench._base.errors import InputError, describe, unknown, within
 from screenbench._base.parameters import Parameter, check_values, declared_by, spelling, with_known_keys
 from screenbench.analysis.metric import Metric
-from screenbench.manifest import Published
 from screenbench.registry import Registry
 from screenbench.scenario.model import NamedDesign
 from screenbench.screening.inputs import MIN_SAMPLES
 from screenbench.simulation.design import Design, NoiseLevel, Part
 from screenbench.simulation.generators import Coefficients, Generator, Mean, Noise, Predictors
+from screenbench.store.manifest import Published
 
 _OWN_KEYS = ("name", "grid", "published")
 _LEVEL = declared_by(NoiseLevel)

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from screenbench.manifest import Published
 from screenbench.registry import Registry
 from screenbench.screening.method import Method
 from screenbench.simulation.design import Design
+from screenbench.store.manifest import Published
 
 
 @dataclass(frozen=True, eq=False)

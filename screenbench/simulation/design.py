@@ -12,8 +12,8 @@ from annotated_types import Ge, Gt, Lt
 from screenbench._base.arrays import Floats, Indices, read_only
 from screenbench._base.component import Use
 from screenbench._base.errors import InvalidOutput
-from screenbench.record import Truth
 from screenbench.simulation.generators import Generator, Sample
+from screenbench.store.record import Truth
 
 _COVARIANCE_BLOCK = 1000
 

@@ -5,8 +5,8 @@ from scipy import stats
 from screenbench.analysis.contest import contest, pooled_contest, replications_to_separate
 from screenbench.analysis.intervals import censored_quantile, wilson
 from screenbench.analysis.paired import compare_means, compare_rates, holm, one_sided_t
-from screenbench.manifest import MetricEntry
 from screenbench.report.tables import standings
+from screenbench.store.manifest import MetricEntry
 
 RATE, MEAN = MetricEntry("rate", "rate", "higher", ""), MetricEntry("mean", "mean", "lower", "")
 

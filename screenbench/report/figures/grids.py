@@ -9,9 +9,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from screenbench.analysis.results import Results
-from screenbench.manifest import DesignEntry
 from screenbench.report.document import Picture
 from screenbench.report.figures.canvas import Canvas, Palette, log_axis, percent_axis, shortened
+from screenbench.store.manifest import DesignEntry
 
 _PANELS = {
     "correctly_fitted": "Correctly fitted (%)",

@@ -9,56 +9,25 @@ from contextlib import closing, contextmanager
 from dataclasses import asdict
 
 from screenbench._base.errors import InputError, RunError
-from screenbench.manifest import Manifest, Provenance
-from screenbench.record import Fit, Truth
-from screenbench.runner.protocol import Input
-from screenbench.runner.rows import COLUMNS, Row, from_row
+from screenbench.store.manifest import Manifest, Provenance
+from screenbench.store.migrations import EmptyStore, opened_format
+from screenbench.store.record import Fit, Input, Truth
+from screenbench.store.rows import COLUMNS, Row, from_row
 
 FILE_NAME = "results.sqlite"
-FORMAT = 2
-_APPLICATION_ID = int.from_bytes(b"scrb")
-
-_FORMAT_1 = f"""
-PRAGMA application_id = {_APPLICATION_ID};
-CREATE TABLE scenario (manifest TEXT NOT NULL);
-CREATE TABLE runs (id INTEGER PRIMARY KEY, provenance TEXT NOT NULL);
-CREATE TABLE truths (
-    design TEXT, replication INTEGER, checksum TEXT, support BLOB, coef BLOB, linear INTEGER,
-    PRIMARY KEY (design, replication)
-);
-CREATE TABLE fits (
-    design TEXT, screener TEXT, replication INTEGER, run INTEGER,
-    status TEXT, message TEXT, traceback TEXT, warnings TEXT, seconds REAL, queued REAL, calibration REAL,
-    support BLOB, coef BLOB, intercept REAL, ranking BLOB, true_ranks BLOB,
-    path_sizes BLOB, path_scores BLOB, criterion TEXT, at_cap INTEGER, prediction_error REAL,
-    PRIMARY KEY (design, screener, replication)
-);
-CREATE TABLE plugin_metrics (
-    design TEXT, screener TEXT, metric TEXT, replication INTEGER, value REAL,
-    PRIMARY KEY (design, screener, metric, replication)
-);
-"""
-_FORMAT_2 = """
-CREATE TABLE inputs (key TEXT, kind TEXT, name BLOB, version TEXT, beside BLOB, PRIMARY KEY (key, kind, name));
-"""
-_MIGRATIONS = (_FORMAT_1, _FORMAT_2)  # each from the format before it
 _FIT, _TRUTH = ", ".join(COLUMNS[Fit]), ", ".join(COLUMNS[Truth])
 _CELL = "design = ? AND screener = ? AND replication < ?"
 
 
 @contextmanager
 def open_store(folder: pathlib.Path, *, create: bool = False) -> Iterator["Store"]:
-    """What is not committed when the block ends is rolled back. Only `create` brings an older format up to date."""
+    """What is not committed when the block ends is rolled back."""
     path = folder / FILE_NAME
     if not create and not path.is_file():
         raise InputError(f"{folder} holds no {FILE_NAME}; give the output folder of a run")
     try:
         with closing(sqlite3.connect(path, timeout=60)) as connection:
-            version = _checked_format(connection, path, create)
-            if version < FORMAT and create:
-                steps = "".join(_MIGRATIONS[version:])
-                connection.executescript(f"BEGIN; {steps} PRAGMA user_version = {FORMAT}; COMMIT;")
-            yield Store(connection, path, FORMAT if create else version)
+            yield Store(connection, path, opened_format(connection, path, writing=create))
     except sqlite3.OperationalError as error:
         hint = "; the disk may be full" if "full" in str(error) or "I/O" in str(error) else ""
         raise RunError(
@@ -66,24 +35,6 @@ def open_store(folder: pathlib.Path, *, create: bool = False) -> Iterator["Store
         ) from None
     except sqlite3.DatabaseError as error:
         raise InputError(f"{path} is damaged, or is not a screenbench store: {error}") from None
-
-
-def _checked_format(connection: sqlite3.Connection, path: pathlib.Path, create: bool) -> int:
-    query = "SELECT * FROM pragma_application_id, pragma_user_version, (SELECT count(*) FROM sqlite_master)"
-    application, version, tables = connection.execute(query).fetchone()
-    if tables == 0:  # new, or killed before its first commit
-        if not create:
-            raise EmptyStore(f"{path} is empty; run the scenario first")
-        return 0
-    if application != _APPLICATION_ID:
-        raise InputError(f"{path} is not a screenbench store; move it, or choose another folder")
-    if version > FORMAT:
-        raise InputError(f"{path} has format {version}, but this screenbench reads up to format {FORMAT}; upgrade it")
-    return int(version)
-
-
-class EmptyStore(InputError):
-    """No scenario has been stored."""
 
 
 class Store:

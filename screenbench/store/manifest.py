@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from screenbench.analysis.metric import Direction, Kind
+from screenbench.store.record import Direction, Kind
 
 
 @dataclass(frozen=True)

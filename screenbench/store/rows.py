@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from screenbench._base.arrays import Array
-from screenbench.record import Fit, Truth
+from screenbench.store.record import Fit, Truth
 
 Row = tuple[Any, ...]
 

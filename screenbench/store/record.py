@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from screenbench._base.arrays import NO_INDICES, Floats, Indices
 from screenbench._base.clock import Span
 
 Status = Literal["ok", "error", "timeout", "crashed", "skipped"]
+Kind = Literal["rate", "mean", "median", "quantiles"]  # how a metric's values are summarised
+Direction = Literal["higher", "lower"]
 RANKS_KEPT = 1000
 
 
@@ -74,3 +76,11 @@ class Outcome:
     @cached_property
     def true(self) -> frozenset[int]:
         return frozenset(self.truth.support.tolist())
+
+
+class Input(NamedTuple):
+    """Something that was read, and that no key holds."""
+
+    kind: str  # file, package, or the name of the screener that can look it up
+    name: str
+    version: str

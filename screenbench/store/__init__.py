@@ -1,0 +1,1 @@
+"""What a run keeps, and results.sqlite, which keeps it."""
