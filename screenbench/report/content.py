@@ -83,11 +83,11 @@ def _published(results: Results) -> Iterator[Block]:
     found = list(reproductions(results))
     for source in dict.fromkeys(item.printed.source for item in found):
         items = [item for item in found if item.printed.source == source]
-        notes = {item.printed.note: item.cell.design.family for item in items if item.printed.note}
+        notes = {item.printed.note: item.cell.design.base_name for item in items if item.printed.note}
         yield Paragraph(f"Source: {source}.")
         yield tables.published_table(items)
         if notes:
-            yield Bullets([f"{family}: {note.strip()}" for note, family in notes.items()])
+            yield Bullets([f"{base_name}: {note.strip()}" for note, base_name in notes.items()])
     if found:
         yield Paragraph(
             "A figure agrees if the gap is within the 95% Monte Carlo error of both studies, plus the printed rounding."

@@ -97,7 +97,7 @@ class Identities:
         key = digest(seed, self._data_code, self._version("numpy"), code)
         return DesignEntry(
             named.name,
-            named.family,
+            named.base_name,
             dict(named.grid),
             _plain(spec),
             seed,

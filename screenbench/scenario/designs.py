@@ -56,7 +56,7 @@ def expand(spec: Any, default_name: str, labels: Collection[str], registry: Regi
     given = with_known_keys(spec, (*_OWN_KEYS, *_DESIGN))
     for key in given.keys() - {*_OWN_KEYS, *_DESIGN}:
         raise InputError(unknown("key", key, (*_OWN_KEYS, *_DESIGN)), key)
-    family, grid = checked_name(given.get("name", default_name), "name"), _grid(given)
+    base_name, grid = checked_name(given.get("name", default_name), "name"), _grid(given)
     with within("published"):
         published = _published(given.get("published"), grid, labels, registry)
     base = {key: value for key, value in given.items() if key not in _OWN_KEYS}
@@ -69,9 +69,9 @@ def expand(spec: Any, default_name: str, labels: Collection[str], registry: Regi
                 error.location = ("grid", key)
             raise
         shown = {key: _shown(value) for key, value in values.items()}
-        name = f"{family} ({', '.join(f'{key}={value}' for key, value in shown.items())})" if grid else family
+        name = f"{base_name} ({', '.join(f'{key}={value}' for key, value in shown.items())})" if grid else base_name
         printed = tuple(figure for where, figure in published if all(values[k] == v for k, v in where.items()))
-        yield NamedDesign(name, family, shown, design, printed)
+        yield NamedDesign(name, base_name, shown, design, printed)
 
 
 def checked_name(value: Any, key: str) -> str:

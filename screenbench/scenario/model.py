@@ -14,7 +14,7 @@ from screenbench.store.manifest import Published
 @dataclass(frozen=True, eq=False)
 class NamedDesign:
     name: str
-    family: str  # the name before a grid added its values
+    base_name: str  # the name before a grid added its values
     grid: Mapping[str, Any]
     design: Design
     published: tuple[Published, ...]

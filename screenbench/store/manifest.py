@@ -1,8 +1,11 @@
 """A resolved scenario as plain values: all that reports need, with no plugin loaded."""
 
 import json
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any
+
+from pydantic import Field, TypeAdapter
 
 from screenbench.store.record import Direction, Kind
 
@@ -20,7 +23,7 @@ class Published:
 @dataclass(frozen=True)
 class DesignEntry:
     name: str
-    family: str
+    base_name: Annotated[str, Field(alias="family")]  # before a grid added its values; the alias is what is stored
     grid: dict[str, Any]
     spec: dict[str, Any]
     seed: str  # from the scenario's seed and the generating parameters
@@ -61,17 +64,16 @@ class Manifest:
     plugin_metrics: list[MetricEntry]
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self))
+        return json.dumps(_adapter().dump_python(self, by_alias=True))
 
     @classmethod
     def from_json(cls, text: str) -> "Manifest":
-        fields = json.loads(text)
-        for design in fields["designs"]:
-            design["published"] = [Published(**figure) for figure in design["published"]]
-        fields["designs"] = [DesignEntry(**design) for design in fields["designs"]]
-        fields["screeners"] = [ScreenerEntry(**screener) for screener in fields["screeners"]]
-        fields["plugin_metrics"] = [MetricEntry(**metric) for metric in fields["plugin_metrics"]]
-        return cls(**fields)
+        return _adapter().validate_python(json.loads(text))
+
+
+@cache
+def _adapter() -> TypeAdapter[Manifest]:
+    return TypeAdapter(Manifest)
 
 
 @dataclass(frozen=True)

@@ -21,14 +21,14 @@ _PANELS = {
 
 
 def grid_pictures(results: Results, palette: Palette) -> Iterator[Picture]:
-    families: dict[str, list[DesignEntry]] = {}
+    grids: dict[str, list[DesignEntry]] = {}
     for design in results.manifest.designs:
-        families.setdefault(design.family, []).append(design)
-    for number, (family, designs) in enumerate(families.items(), start=1):
+        grids.setdefault(design.base_name, []).append(design)
+    for number, (base_name, designs) in enumerate(grids.items(), start=1):
         varied = [key for key in designs[0].grid if len({design.grid.get(key) for design in designs}) > 1]
         for key in varied:
             others = ", ".join(other for other in varied if other != key)
-            caption = f"{family}: metrics against {key}" + (f", averaged over {others}." if others else ".")
+            caption = f"{base_name}: metrics against {key}" + (f", averaged over {others}." if others else ".")
             canvas = _against(results, palette, [design for design in designs if key in design.grid], key)
             yield canvas.picture(f"grid_{number}_{re.sub(r'[^A-Za-z0-9]+', '_', key)}", caption)
 
