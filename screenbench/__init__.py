@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from screenbench._base.about import VERSION
 from screenbench._base.errors import InputError
 from screenbench._base.hooks import hookimpl
-from screenbench.analysis.metric import Metric
+from screenbench.metrics.metric import Metric
 from screenbench.screening.data import Data
 from screenbench.screening.method import Screener, ScreenerSpec
 from screenbench.screening.path import Path

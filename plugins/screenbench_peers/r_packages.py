@@ -6,8 +6,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from screenbench._base.sources import trace
-from screenbench._base.usage import is_recording, note_file, note_software
+from screenbench.plugins import is_recording, note_file, note_software, trace
 
 _LOOK_UP = pathlib.Path(__file__).with_name("packages.R")
 _PACKAGE = re.compile(r"""(?:library|require|requireNamespace)\(\s*["']?([\w.]+)|([\w.]+)::""")

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from screenbench._base.arrays import Array, Floats
-from screenbench._base.usage import note_file, signature
+from screenbench.plugins import note_file, signature
 
 _SERVER = pathlib.Path(__file__).with_name("server.R")
 

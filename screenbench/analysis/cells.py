@@ -13,8 +13,8 @@ import numpy as np
 
 from screenbench._base.arrays import Array, Floats, Mask
 from screenbench._base.clock import NO_TIME, Span
-from screenbench.analysis.metrics import screenbench_metrics
 from screenbench.analysis.outcomes import measure, outcome_of
+from screenbench.metrics.builtin import screenbench_metrics
 from screenbench.store.manifest import DesignEntry, Manifest, MetricEntry, ScreenerEntry
 from screenbench.store.record import RANKS_KEPT, Fit, Truth
 from screenbench.store.sqlite import Store

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 from screenbench._base.errors import InputError, describe
-from screenbench.analysis.metric import Metric
-from screenbench.registry import Registry
+from screenbench.metrics.metric import Metric
+from screenbench.plugins.registry import Registry
 from screenbench.store.manifest import DesignEntry
 from screenbench.store.record import Fit, Outcome, Truth
 from screenbench.store.sqlite import Store

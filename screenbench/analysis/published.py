@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from screenbench.analysis.cells import Cell
 from screenbench.analysis.intervals import Z, quantile_interval, wilson
-from screenbench.analysis.metric import QUANTILES
-from screenbench.analysis.metrics import PERCENTAGES
 from screenbench.analysis.results import Results
+from screenbench.metrics.builtin import PERCENTAGES
+from screenbench.metrics.metric import QUANTILES
 from screenbench.store.manifest import Published
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from screenbench.analysis.cells import NOT_RUN, Cell
 from screenbench.analysis.contest import Contest
 from screenbench.analysis.intervals import censored_quantile, mean_and_error, wilson
-from screenbench.analysis.metric import QUANTILES
+from screenbench.metrics.metric import QUANTILES
 from screenbench.store.manifest import MetricEntry
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from screenbench._base.arrays import Floats
 from screenbench._base.errors import describe
-from screenbench.registry import Registry, installed_registry
+from screenbench.plugins.registry import Registry, installed_registry
 from screenbench.screening.data import Context, prepare
 from screenbench.screening.fit import fit
 from screenbench.screening.inputs import checked_inputs

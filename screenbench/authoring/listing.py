@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from screenbench._base.component import Component
 from screenbench._base.parameters import REQUIRED, Parameter
-from screenbench.registry import Registry
+from screenbench.plugins.registry import Registry
 from screenbench.screening.method import RULE_PARAMETERS
 
 _HEADINGS = {

@@ -6,7 +6,7 @@ import re
 from string import Template
 
 from screenbench._base.errors import InputError
-from screenbench.registry import installed_registry
+from screenbench.plugins.registry import installed_registry
 from screenbench.screening.method import Screener
 
 _TEMPLATES = pathlib.Path(__file__).with_name("templates")

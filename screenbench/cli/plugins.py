@@ -14,8 +14,8 @@ PluginFiles = Annotated[list[Path] | None, Option("--plugin", metavar="FILE", he
 def list_plugins(plugins: PluginFiles = None) -> None:
     """Show the screeners, generators, metrics and bundled scenarios."""
     from screenbench.authoring.listing import listing, problems
-    from screenbench.plugins import file_plugin
-    from screenbench.registry import Registry, installed_registry
+    from screenbench.plugins.loading import file_plugin
+    from screenbench.plugins.registry import Registry, installed_registry
     from screenbench.scenario.bundled import bundled_scenarios
 
     registry = Registry([*installed_registry().plugins, *(file_plugin(file.resolve()) for file in plugins or [])])
@@ -46,7 +46,7 @@ def check(
 ) -> None:
     """Test a screener for the faults that make a comparison wrong."""
     from screenbench.authoring.conformance import check_method
-    from screenbench.registry import installed_registry
+    from screenbench.plugins.registry import installed_registry
     from screenbench.scenario.document import inline_spec
     from screenbench.screening.method import Screener
     from screenbench.screening.resolve import resolve_method

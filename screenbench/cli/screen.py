@@ -49,7 +49,7 @@ def screen(
     from screenbench.exploration.explore import Settings, explore
     from screenbench.exploration.methods import resolve_methods
     from screenbench.exploration.report import FILES, ExplorationReport
-    from screenbench.registry import installed_registry
+    from screenbench.plugins.registry import installed_registry
     from screenbench.report.text import to_text
     from screenbench.tables.dataset import read_dataset
 

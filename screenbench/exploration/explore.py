@@ -11,7 +11,7 @@ import numpy as np
 from screenbench._base.arrays import Floats, Indices
 from screenbench._base.errors import describe
 from screenbench.exploration.methods import select
-from screenbench.registry import Registry
+from screenbench.plugins.registry import Registry
 from screenbench.screening.data import Context, Data, prepare
 from screenbench.screening.linear_model import in_callers_terms
 from screenbench.screening.method import Method, Screener

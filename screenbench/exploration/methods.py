@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from screenbench._base.errors import InputError
-from screenbench.registry import Registry
+from screenbench.plugins.registry import Registry
 from screenbench.scenario.document import inline_spec
 from screenbench.scenario.load import labelled_method
 from screenbench.screening.data import Data

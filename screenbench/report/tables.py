@@ -10,10 +10,10 @@ from screenbench._base.arrays import Floats
 from screenbench.analysis.cells import Cell
 from screenbench.analysis.contest import Contest
 from screenbench.analysis.intervals import wilson
-from screenbench.analysis.metric import QUANTILES
-from screenbench.analysis.metrics import PERCENTAGES
 from screenbench.analysis.published import Reproduction
 from screenbench.analysis.results import Results
+from screenbench.metrics.builtin import PERCENTAGES
+from screenbench.metrics.metric import QUANTILES
 from screenbench.report import wording
 from screenbench.report.cautions import notes
 from screenbench.report.document import Entry, Table

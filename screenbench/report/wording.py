@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from screenbench.analysis.metrics import PERCENTAGES
+from screenbench.metrics.builtin import PERCENTAGES
 
 MISSING = "–"
 _TITLES = {"fdp": "FDP", "f1": "F1", "seconds": "Time (ms)"}

@@ -14,7 +14,7 @@ from screenbench.runner.identity import harness_digest
 
 def write_reports(results: Results, ledger: Ledger, *, force: bool) -> None:
     summary = to_csv(results.summary)
-    code = harness_digest(("report/**/*.py", "report/templates/*", "analysis/*.py"))
+    code = harness_digest(("report/**/*.py", "report/templates/*", "analysis/*.py", "metrics/*.py"))
     shown = (results.manifest.to_json(), summary, str(results.contributing_runs), str(results.folder), code)
     stamp = hashlib.sha256("".join(shown).encode()).hexdigest()
     if ledger.shows(stamp) and not force:

@@ -12,9 +12,9 @@ from screenbench._base.component import Component, Use
 from screenbench._base.errors import InputError
 from screenbench._base.parameters import files_in
 from screenbench._base.sources import Sources, file_digest, module_files, package_build, trace
-from screenbench.analysis.metric import Metric
-from screenbench.analysis.metrics import screenbench_metrics
-from screenbench.plugins import Plugin
+from screenbench.metrics.builtin import screenbench_metrics
+from screenbench.metrics.metric import Metric
+from screenbench.plugins.loading import Plugin
 from screenbench.scenario.model import NamedDesign, Scenario
 from screenbench.screening.method import Method
 from screenbench.simulation.seeds import digest

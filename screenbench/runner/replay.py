@@ -5,7 +5,7 @@ import pathlib
 from dataclasses import dataclass
 
 from screenbench._base.errors import InputError, unknown
-from screenbench.registry import installed_registry
+from screenbench.plugins.registry import installed_registry
 from screenbench.runner.trial import Trial
 from screenbench.scenario.designs import resolve_design
 from screenbench.screening.method import Method

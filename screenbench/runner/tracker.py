@@ -17,7 +17,7 @@ from screenbench._base.about import HOME
 from screenbench._base.errors import InputError
 from screenbench._base.sources import file_digest, module_files, package_build, trace
 from screenbench._base.usage import Usage, first_folder, signature
-from screenbench.plugins import Plugin
+from screenbench.plugins.loading import Plugin
 from screenbench.runner.protocol import Setup
 from screenbench.store.record import Input
 

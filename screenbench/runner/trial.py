@@ -9,7 +9,7 @@ import numpy as np
 from screenbench._base.arrays import Indices, read_only
 from screenbench._base.clock import Span, now
 from screenbench._base.errors import describe
-from screenbench.registry import Registry
+from screenbench.plugins.registry import Registry
 from screenbench.screening.data import Context, Data, prepare
 from screenbench.screening.fit import fit
 from screenbench.screening.inputs import checked_inputs

@@ -23,7 +23,7 @@ from screenbench._base.machine import hardware
 from screenbench._base.parameters import files_in
 from screenbench._base.sources import module_files, package_build
 from screenbench._base.usage import recording
-from screenbench.registry import installed_registry
+from screenbench.plugins.registry import installed_registry
 from screenbench.runner.calibration import Calibration
 from screenbench.runner.identity import harness_digest
 from screenbench.runner.protocol import Alive, Compiling, Drawn, Failure, Fitted, Read, Ready, Setup, Task

@@ -13,8 +13,8 @@ from annotated_types import Ge
 from screenbench._base import limits
 from screenbench._base.errors import InputError, describe, unknown, within
 from screenbench._base.parameters import Parameter, check_values, declared_by, spelling, with_known_keys
-from screenbench.analysis.metric import Metric
-from screenbench.registry import Registry
+from screenbench.metrics.metric import Metric
+from screenbench.plugins.registry import Registry
 from screenbench.scenario.model import NamedDesign
 from screenbench.screening.inputs import MIN_SAMPLES
 from screenbench.simulation.design import Design, NoiseLevel, Part

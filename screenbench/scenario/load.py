@@ -11,7 +11,7 @@ from annotated_types import Ge, Gt, MinLen
 from screenbench._base import limits
 from screenbench._base.errors import InputError, unknown, within
 from screenbench._base.parameters import check_values, declared_by, with_known_keys
-from screenbench.registry import Registry, installed_registry
+from screenbench.plugins.registry import Registry, installed_registry
 from screenbench.scenario.bundled import bundled_scenarios
 from screenbench.scenario.designs import cell_count, check_signal, checked_name, expand
 from screenbench.scenario.document import read_document

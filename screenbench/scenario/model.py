@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from screenbench.registry import Registry
+from screenbench.plugins.registry import Registry
 from screenbench.screening.method import Method
 from screenbench.simulation.design import Design
 from screenbench.store.manifest import Published

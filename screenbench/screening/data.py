@@ -21,7 +21,7 @@ from screenbench.screening.source import Source
 from screenbench.screening.standardise import Frame, marginal_estimates, standardise
 
 if TYPE_CHECKING:
-    from screenbench.registry import Registry
+    from screenbench.plugins.registry import Registry
 
 
 @dataclass

@@ -10,7 +10,7 @@ from screenbench._base.parameters import Parameter, check_values, with_known_key
 from screenbench.screening.method import IS_SPEC, RULE_PARAMETERS, Method, Screener
 
 if TYPE_CHECKING:
-    from screenbench.registry import Registry
+    from screenbench.plugins.registry import Registry
 
 _KEEP = Parameter("keep", list[int | str], ())
 

@@ -27,7 +27,7 @@ def screen(X: Any, y: Any, method: Any = "omp", *, seed: int = 0, **params: Any)
     seed : for the folds of `criterion="cv"` and for randomised screeners.
     **params : the method's parameters; `then`, a second stage; and `keep`, columns forced into every model.
     """
-    from screenbench.registry import installed_registry
+    from screenbench.plugins.registry import installed_registry
 
     registry = installed_registry()
     spec = {**method, **params} if isinstance(method, Mapping) else {"method": method, **params}

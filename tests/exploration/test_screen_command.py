@@ -9,7 +9,7 @@ from browser import opened
 from helpers import cli, shared_file, standard_problem, write
 from screenbench.exploration.explore import Settings, explore
 from screenbench.exploration.methods import resolve_methods
-from screenbench.registry import installed_registry
+from screenbench.plugins.registry import installed_registry
 from screenbench.screening.inputs import Table
 from screenbench.tables.dataset import Dataset
 from screenbench.tables.features import Features

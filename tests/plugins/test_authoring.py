@@ -122,6 +122,6 @@ def test_two_helpers_of_one_name_are_refused(tmp_path):
     ("modules", "also_absent"), [("screenbench.cli", "numba"), ("screenbench.runner.worker", "pyarrow")]
 )
 def test_help_and_workers_do_not_import_the_slow_libraries(modules, also_absent):
-    code = f"import sys, {modules}, screenbench.registry as r; r.installed_registry(); print(*sys.modules)"
+    code = f"import sys, {modules}, screenbench.plugins.registry as r; r.installed_registry(); print(*sys.modules)"
     imported = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert {"pandas", "sklearn", "matplotlib", also_absent}.isdisjoint(imported)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from screenbench.registry import installed_registry
+from screenbench.plugins.registry import installed_registry
 from screenbench.scenario.designs import resolve_design
 
 N = 60_000

@@ -1,7 +1,7 @@
 """The hooks that a plugin may implement."""
 
 from screenbench._base.hooks import hookspec
-from screenbench.analysis.metric import Metric
+from screenbench.metrics.metric import Metric
 from screenbench.screening.method import Screener
 from screenbench.simulation.generators import Generator
 

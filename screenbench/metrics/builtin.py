@@ -3,7 +3,7 @@
 import math
 
 from screenbench._base.hooks import hookimpl
-from screenbench.analysis.metric import Metric
+from screenbench.metrics.metric import Metric
 from screenbench.store.record import Outcome
 
 PERCENTAGES = ("correct_zeros", "incorrect_zeros")  # the means that lie between 0 and 100

@@ -15,12 +15,12 @@ from typing import Any
 
 import pluggy
 
-from screenbench import hookspecs
 from screenbench._base.component import Component
 from screenbench._base.errors import InputError, describe, unknown
 from screenbench._base.sources import is_local, trace
 from screenbench._base.usage import Usage, is_recording, recording
-from screenbench.analysis.metric import Metric
+from screenbench.metrics.metric import Metric
+from screenbench.plugins import hookspecs
 from screenbench.screening.method import Screener
 from screenbench.simulation.generators import Generator
 
@@ -29,7 +29,7 @@ _HOOKS = {
     "screenbench_generators": Generator,
     "screenbench_metrics": Metric,
 }
-_CORE = ("screenbench.analysis.metrics", "screenbench.simulation.builtin")
+_CORE = ("screenbench.metrics.builtin", "screenbench.simulation.builtin")
 
 # What plugin files have added to this process, to be undone before the next one is loaded.
 _helper_modules: set[str] = set()

@@ -9,7 +9,7 @@ from screenbench._base.component import Component
 from screenbench._base.errors import InputError, unknown, within
 from screenbench._base.parameters import files_in, spelling
 from screenbench._base.usage import note_plugin
-from screenbench.plugins import Plugin, file_plugin, installed_plugins
+from screenbench.plugins.loading import Plugin, file_plugin, installed_plugins
 from screenbench.screening.adapters import as_screener
 from screenbench.screening.method import Screener
 
