@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Any
 from screenbench._base.about import VERSION
 from screenbench._base.errors import InputError
 from screenbench._base.hooks import hookimpl
+from screenbench.api.screen import SizeCapWarning, screen
 from screenbench.metrics.metric import Metric
 from screenbench.screening.data import Data
 from screenbench.screening.method import Screener, ScreenerSpec
 from screenbench.screening.path import Path
-from screenbench.screening.screen import screen
 from screenbench.screening.selection import Selection, rank
 from screenbench.simulation.generators import Coefficients, Mean, Noise, Predictors, Sample
 from screenbench.store.record import Outcome
 
 if TYPE_CHECKING:
-    from screenbench.analysis.results import Results, load
+    from screenbench.api.results import Results, load
+    from screenbench.api.run import run
     from screenbench.authoring.conformance import check
-    from screenbench.study import run
 
 __version__ = VERSION
 __all__ = [
@@ -36,6 +36,7 @@ __all__ = [
     "Screener",
     "ScreenerSpec",
     "Selection",
+    "SizeCapWarning",
     "check",
     "hookimpl",
     "load",
@@ -46,9 +47,9 @@ __all__ = [
 
 # Workers and `--help` must not wait for what these bring in, pandas above all.
 _ON_FIRST_USE = {
-    "Results": "analysis.results",
-    "load": "analysis.results",
-    "run": "study",
+    "Results": "api.results",
+    "load": "api.results",
+    "run": "api.run",
     "check": "authoring.conformance",
 }
 

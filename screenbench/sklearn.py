@@ -9,8 +9,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from screenbench._base.arrays import Mask
+from screenbench.api.screen import screen
 from screenbench.screening.inputs import MIN_SAMPLES, check_same_index
-from screenbench.screening.screen import screen
 
 
 class ScreenerSelector(SelectorMixin, BaseEstimator):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from screenbench.analysis.cells import Cell
 from screenbench.analysis.intervals import Z, quantile_interval, wilson
-from screenbench.analysis.results import Results
+from screenbench.analysis.results import Analysis
 from screenbench.metrics.builtin import PERCENTAGES
 from screenbench.metrics.metric import QUANTILES
 from screenbench.store.manifest import Published
@@ -38,7 +38,7 @@ class Reproduction:
         return abs(printed - self.value) <= math.hypot(ours, theirs) + 0.5 * 10**-decimals
 
 
-def reproductions(results: Results) -> Iterator[Reproduction]:
+def reproductions(results: Analysis) -> Iterator[Reproduction]:
     for design in results.manifest.designs:
         for printed in design.published:
             cell, column = results.cells[design.name][printed.screener], printed.column

@@ -1,11 +1,10 @@
-"""`Results`: a stored run, with its metrics computed."""
+"""A stored run, with its metrics computed."""
 
-import os
 import pathlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
@@ -18,11 +17,20 @@ from screenbench.store.sqlite import open_store
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Results:
+class Analysis:
     folder: pathlib.Path
     manifest: Manifest
     runs: dict[int, Provenance]
     cells: dict[str, dict[str, Cell]]  # by design, then by screener
+
+    @classmethod
+    def read(cls, folder: pathlib.Path) -> Self:
+        with open_store(folder) as store:
+            manifest = store.manifest()
+            cells: dict[str, dict[str, Cell]] = {design.name: {} for design in manifest.designs}
+            for cell in read_cells(store, manifest):
+                cells[cell.design.name][cell.screener.label] = cell
+            return cls(folder, manifest, store.runs(), cells)
 
     @cached_property
     def metrics(self) -> dict[str, MetricEntry]:
@@ -96,25 +104,3 @@ class Results:
 
     def _complete(self, design: str, metric: str) -> dict[str, Floats]:
         return {label: cell.values[metric] for label, cell in self.cells[design].items() if not cell.untried}
-
-    def __repr__(self) -> str:
-        from screenbench.report.brief import brief_report
-        from screenbench.report.text import to_text
-
-        return to_text(brief_report(self, mark="*"))
-
-    def _repr_html_(self) -> str:
-        from screenbench.report.brief import brief_report
-        from screenbench.report.html import to_fragment
-
-        return to_fragment(brief_report(self, mark="Bold"))
-
-
-def load(folder: str | os.PathLike[str]) -> Results:
-    """Open the results of a run. No plugin's code is run."""
-    with open_store(pathlib.Path(folder)) as store:
-        manifest = store.manifest()
-        cells: dict[str, dict[str, Cell]] = {design.name: {} for design in manifest.designs}
-        for cell in read_cells(store, manifest):
-            cells[cell.design.name][cell.screener.label] = cell
-        return Results(pathlib.Path(folder), manifest, store.runs(), cells)

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from screenbench.cli.progress import progress_display, say
 
 if TYPE_CHECKING:
-    from screenbench.analysis.results import Results
+    from screenbench.api.results import Results
     from screenbench.runner.execute import Progress
 
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="The output folder of a run.")]
@@ -27,7 +27,7 @@ def run(
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
 ) -> None:
     """Run a scenario and write its reports. Running it again resumes."""
-    from screenbench import study
+    from screenbench.api import run as study
 
     if dry_run:
         print(study.preview(scenario, out, jobs=jobs, replications=replications, seed=seed, fresh=fresh))
@@ -72,7 +72,7 @@ def run(
 
 def report(folder: RunFolder) -> None:
     """Rebuild a run's reports from its store alone."""
-    from screenbench.study import rebuild_reports
+    from screenbench.api.run import rebuild_reports
 
     _conclude(rebuild_reports(folder))
 

@@ -9,13 +9,13 @@ from pydantic import ValidationError
 from screenbench._base.errors import InputError
 from screenbench._base.folder import write_atomically
 from screenbench._base.git import commits_since_added
-from screenbench.analysis.results import load
+from screenbench.analysis.results import Analysis
 from screenbench.leaderboard.entry import FORMAT, Entry, entry_of
 
 
 def record(run: pathlib.Path, board: pathlib.Path) -> pathlib.Path:
     """Add a run to the board. Its name comes from its content, so recording it twice changes nothing."""
-    entry = entry_of(load(run))
+    entry = entry_of(Analysis.read(run))
     # A line for each screener on each design: compact, yet a diff can show it.
     text = json.dumps(entry.model_dump(mode="json"), separators=(",", ":")).replace(']},"', ']},\n"') + "\n"
     path = board / f"{entry.date:%Y%m%dT%H%M%SZ}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.json"
@@ -38,7 +38,7 @@ def read_board(board: pathlib.Path) -> list[Entry]:
 def read_entry(path: pathlib.Path) -> Entry:
     """An entry's file, or a run's folder."""
     if path.is_dir():
-        return entry_of(load(path))
+        return entry_of(Analysis.read(path))
     try:
         fields = json.loads(path.read_bytes())
         version = fields.get("format") if isinstance(fields, dict) else None

@@ -12,7 +12,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, PositiveFloat,
 from screenbench._base.arrays import Floats, Mask
 from screenbench._base.errors import InputError
 from screenbench.analysis.cells import NOT_RUN, Cell
-from screenbench.analysis.results import Results
+from screenbench.analysis.results import Analysis
 
 FORMAT = 2
 TIME_BLOCKS = 10
@@ -115,7 +115,7 @@ class Entry(_Frozen):
         )
 
 
-def entry_of(results: Results) -> Entry:
+def entry_of(results: Analysis) -> Entry:
     if any(NOT_RUN in cell.status for cell in results.all_cells):
         raise InputError(f"the run in {results.folder} was interrupted; finish it first")
     runs, manifest = results.contributing_runs, results.manifest

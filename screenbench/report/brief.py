@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from screenbench.analysis.cells import FAILURES
-from screenbench.analysis.results import Results
+from screenbench.analysis.results import Analysis
 from screenbench.report import tables
 from screenbench.report.cautions import cautions
 from screenbench.report.content import replay_command, scope
@@ -16,7 +16,7 @@ from screenbench.report.verdict import verdict
 _DESIGNS_SHOWN = 12
 
 
-def brief_report(results: Results, *, mark: str) -> Section:
+def brief_report(results: Analysis, *, mark: str) -> Section:
     manifest = results.manifest
     added = [metric.name for metric in manifest.plugin_metrics]
     shown = manifest.designs if len(manifest.designs) <= _DESIGNS_SHOWN else []
@@ -35,7 +35,7 @@ def brief_report(results: Results, *, mark: str) -> Section:
     return Section(f"{manifest.name}: {scope(results)}", blocks)
 
 
-def failure_examples(results: Results) -> Iterator[Section]:
+def failure_examples(results: Analysis) -> Iterator[Section]:
     """For each screener that failed, its first message and how to see it again."""
     for screener in results.manifest.screeners:
         cell = next((cells[screener.label] for cells in results.cells.values() if cells[screener.label].failed), None)

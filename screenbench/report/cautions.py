@@ -4,21 +4,21 @@ from collections.abc import Iterator
 
 from screenbench.analysis.cells import Cell
 from screenbench.analysis.contest import replications_to_separate
-from screenbench.analysis.results import Results
+from screenbench.analysis.results import Analysis
 from screenbench.report.wording import count, listing
 
 _BUSY_SHARE = 0.2  # on a quiet machine, the run's own bookkeeping causes a few percent
 _BUSY_SECONDS = 0.05  # less than this can be one unlucky fit
 
 
-def has_large_model(results: Results, cell: Cell) -> bool:
+def has_large_model(results: Analysis, cell: Cell) -> bool:
     """Whether good coverage comes with a model much larger than the true one."""
     row, true = results.rows[cell], cell.true_count
     leads = cell.screener.label in results.leads[cell.design.name]["coverage"].marked
     return bool(true and (leads or row["coverage"] >= 50) and row["model_size"] >= max(2 * true, true + 3))
 
 
-def notes(results: Results, cell: Cell) -> str:
+def notes(results: Analysis, cell: Cell) -> str:
     """In a few words, for a table."""
     capped, warned = int(cell.at_cap.sum()), int((cell.warnings != "").sum())
     found = {
@@ -30,7 +30,7 @@ def notes(results: Results, cell: Cell) -> str:
     return ", ".join(text for text, applies in found.items() if applies)
 
 
-def cautions(results: Results) -> Iterator[str]:
+def cautions(results: Analysis) -> Iterator[str]:
     """In sentences, for the top of a report."""
     failed: dict[str, int] = {}
     capped: dict[str, int] = {}

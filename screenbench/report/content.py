@@ -9,7 +9,7 @@ import yaml
 
 from screenbench.analysis.cells import NOT_RUN
 from screenbench.analysis.published import reproductions
-from screenbench.analysis.results import Results
+from screenbench.analysis.results import Analysis
 from screenbench.report import tables
 from screenbench.report.cautions import cautions
 from screenbench.report.document import Block, Bullets, Code, Entry, Paragraph, Picture, Section, Table
@@ -20,7 +20,7 @@ MANY_DESIGNS = 6
 _FAILURES_SHOWN = 50
 
 
-def run_report(results: Results, pictures: Sequence[Picture]) -> Section:
+def run_report(results: Analysis, pictures: Sequence[Picture]) -> Section:
     manifest = results.manifest
     many = len(manifest.designs) > MANY_DESIGNS
     designs = [
@@ -53,13 +53,13 @@ def run_report(results: Results, pictures: Sequence[Picture]) -> Section:
     return Section(manifest.name, [intro, *(section for section in sections if section.blocks)])
 
 
-def scope(results: Results) -> str:
+def scope(results: Analysis) -> str:
     manifest = results.manifest
     sizes = count(len(manifest.screeners), "screener"), count(len(manifest.designs), "design")
     return f"{sizes[0]} on {sizes[1]}, with {count(manifest.replications, 'replication')} of each."
 
 
-def opening(results: Results) -> list[Block]:
+def opening(results: Analysis) -> list[Block]:
     warnings = [f"Caution: {text[0].lower()}{text[1:]}" for text in cautions(results)]
     return [
         Bullets([*verdict(results), *warnings]),
@@ -70,7 +70,7 @@ def opening(results: Results) -> list[Block]:
     ]
 
 
-def replay_command(results: Results, design: str, screener: str, replication: int) -> str:
+def replay_command(results: Analysis, design: str, screener: str, replication: int) -> str:
     options = {"--design": design, "--screener": screener, "--replication": str(replication)}
     words = [
         f"{name}={shlex.quote(value)}" if value.startswith("-") else f"{name} {shlex.quote(value)}"
@@ -79,7 +79,7 @@ def replay_command(results: Results, design: str, screener: str, replication: in
     return " ".join(["screenbench replay", shlex.quote(str(results.folder)), *words])
 
 
-def _published(results: Results) -> Iterator[Block]:
+def _published(results: Analysis) -> Iterator[Block]:
     found = list(reproductions(results))
     for source in dict.fromkeys(item.printed.source for item in found):
         items = [item for item in found if item.printed.source == source]
@@ -94,7 +94,7 @@ def _published(results: Results) -> Iterator[Block]:
         )
 
 
-def _failures(results: Results) -> Iterator[Block]:
+def _failures(results: Analysis) -> Iterator[Block]:
     groups = [(cell, status) for cell in results.all_cells for status in dict.fromkeys(cell.status[~cell.finished])]
     # Each screener's first trouble comes before any screener's second, so that the cut hides no screener.
     seen: Counter[str] = Counter()
@@ -119,7 +119,7 @@ def _failures(results: Results) -> Iterator[Block]:
         yield Paragraph(f"{len(groups) - _FAILURES_SHOWN} more groups of failures are in fits.csv.")
 
 
-def _warnings(results: Results) -> Iterator[Block]:
+def _warnings(results: Analysis) -> Iterator[Block]:
     rows = []
     for screener in results.manifest.screeners:
         texts = [text for cells in results.cells.values() for text in cells[screener.label].warnings if text]
@@ -129,7 +129,7 @@ def _warnings(results: Results) -> Iterator[Block]:
         yield Table(["Screener", "Fits", "First warning"], rows)
 
 
-def _provenance(results: Results) -> Iterator[Block]:
+def _provenance(results: Analysis) -> Iterator[Block]:
     manifest = results.manifest
     file = "a Python dict" if manifest.file is None else manifest.file.rpartition("/")[2]
     runs = [

@@ -11,7 +11,7 @@ from screenbench.analysis.cells import Cell
 from screenbench.analysis.contest import Contest
 from screenbench.analysis.intervals import wilson
 from screenbench.analysis.published import Reproduction
-from screenbench.analysis.results import Results
+from screenbench.analysis.results import Analysis
 from screenbench.metrics.builtin import PERCENTAGES
 from screenbench.metrics.metric import QUANTILES
 from screenbench.report import wording
@@ -29,7 +29,7 @@ KEY = (
 _ABSENT = Entry(MISSING, math.nan)
 
 
-def main_table(results: Results, design: DesignEntry, also: Sequence[str] = ()) -> Table:
+def main_table(results: Analysis, design: DesignEntry, also: Sequence[str] = ()) -> Table:
     table = _metric_table(results, design, (*MAIN_METRICS, *also))
     cells = results.cells[design.name].values()
     headers = [*table.headers, "Failed"]
@@ -43,14 +43,14 @@ def main_table(results: Results, design: DesignEntry, also: Sequence[str] = ()) 
     return Table(headers, rows)
 
 
-def further_table(results: Results, design: DesignEntry) -> Table:
+def further_table(results: Analysis, design: DesignEntry) -> Table:
     table = _metric_table(results, design, [name for name in results.metrics if name not in MAIN_METRICS])
     cells = results.cells[design.name].values()
     rows = [[*row, failed_entry(cell.failed)] for row, cell in zip(table.rows, cells, strict=True)]
     return Table([*table.headers, "Failed"], rows)
 
 
-def _metric_table(results: Results, design: DesignEntry, names: Sequence[str]) -> Table:
+def _metric_table(results: Analysis, design: DesignEntry, names: Sequence[str]) -> Table:
     leads, metrics = results.leads[design.name], [results.metrics[name] for name in names]
     rows = []
     for label, cell in results.cells[design.name].items():
@@ -112,13 +112,13 @@ def _entry(metric: MetricEntry, cell: Cell, row: dict[str, Any], lead: bool) -> 
     return mean_entry(value, row[f"{name}_se"], lead, places)
 
 
-def pooled(results: Results, label: str, metric: str) -> Any:
+def pooled(results: Analysis, label: str, metric: str) -> Any:
     """A screener's values on every design, where they are defined."""
     values = np.concatenate([cells[label].values[metric] for cells in results.cells.values()])
     return values[~np.isnan(values)]
 
 
-def overall_table(results: Results) -> Table:
+def overall_table(results: Analysis) -> Table:
     labels = [screener.label for screener in results.manifest.screeners]
     extras = {}
     for label in labels:

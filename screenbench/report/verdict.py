@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from screenbench.analysis.contest import Contest, Lead
-from screenbench.analysis.results import Results
+from screenbench.analysis.results import Analysis
 from screenbench.report.tables import pooled
 from screenbench.report.wording import count, duration, listing, percent
 
 
-def verdict(results: Results) -> Iterator[str]:
+def verdict(results: Analysis) -> Iterator[str]:
     fitted, coverage = results.overall["correctly_fitted"], results.overall["coverage"]
     if not fitted.labels:
         yield "No screener has a complete set of fits, so none can be ranked."
@@ -50,7 +50,7 @@ def _lead(result: Contest, what: str) -> str:
     return f"{best} leads with {rate}, ahead of {second}."
 
 
-def _cost(results: Results, lead: Lead) -> str:
+def _cost(results: Analysis, lead: Lead) -> str:
     times = {label: pooled(results, label, "seconds") for label in lead.leaders}
     medians = {label: float(np.median(values)) for label, values in times.items() if values.size}
     fastest, slowest = min(medians, key=medians.__getitem__), max(medians, key=medians.__getitem__)
@@ -62,7 +62,7 @@ def _cost(results: Results, lead: Lead) -> str:
     )
 
 
-def _sizes(results: Results, lead: Lead) -> str:
+def _sizes(results: Analysis, lead: Lead) -> str:
     sizes = {label: pooled(results, label, "model_size") for label in lead.leaders}
     means = {label: round(float(values.mean()), 1) for label, values in sizes.items() if values.size}
     low, high = min(means.values()), max(means.values())

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from screenbench._base.folder import Content, Ledger
 from screenbench.analysis.published import reproductions
-from screenbench.analysis.results import Results
+from screenbench.analysis.results import Analysis
 from screenbench.report import tables
 from screenbench.report.document import Section, Table
 from screenbench.report.spreadsheet import csv_pieces, to_csv
 from screenbench.runner.identity import harness_digest
 
 
-def write_reports(results: Results, ledger: Ledger, *, force: bool) -> None:
+def write_reports(results: Analysis, ledger: Ledger, *, force: bool) -> None:
     summary = to_csv(results.summary)
     code = harness_digest(("report/**/*.py", "report/templates/*", "analysis/*.py", "metrics/*.py"))
     shown = (results.manifest.to_json(), summary, str(results.contributing_runs), str(results.folder), code)
@@ -47,7 +47,7 @@ def picture_files(document: Section) -> dict[str, bytes]:
     }
 
 
-def _paper_tables(results: Results) -> list[Table]:
+def _paper_tables(results: Analysis) -> list[Table]:
     key, replications = tables.KEY.format(mark="Bold"), results.manifest.replications
     found = [replace(tables.overall_table(results), caption=f"All designs pooled; = is a tie. {key}")]
     for design in results.manifest.designs:

@@ -10,7 +10,7 @@ from screenbench import screen
 from screenbench_methods import screenbench_screeners
 from screenbench_methods.penalised import adaptive_lasso, elastic_net, mcp, scad
 
-pytestmark = pytest.mark.filterwarnings("ignore::screenbench.screening.screen.SizeCapWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::screenbench.SizeCapWarning")
 TIGHT = {"tol": 1e-14, "max_iter": 200_000}
 
 

@@ -92,7 +92,7 @@ def test_the_elastic_net_finds_a_small_model_among_columns_that_enter_in_a_rush(
     assert np.median([selection.support.size for selection in selections]) <= 5
 
 
-@pytest.mark.filterwarnings("ignore::screenbench.screening.screen.SizeCapWarning")
+@pytest.mark.filterwarnings("ignore::screenbench.SizeCapWarning")
 @pytest.mark.parametrize("method", ["lasso", "scad", "mcp", "one_step", "adaptive_lasso", "elastic_net"])
 @pytest.mark.parametrize("seed", range(12))
 def test_no_path_skips_from_empty_to_over_the_cap(method, seed):
@@ -116,7 +116,7 @@ def test_solutions_between_the_grids_values_are_optimal_too(function, seed):
     assert len(grid) > 3
 
 
-@pytest.mark.filterwarnings("ignore::screenbench.screening.screen.SizeCapWarning")
+@pytest.mark.filterwarnings("ignore::screenbench.SizeCapWarning")
 def test_columns_that_no_grid_can_part_enter_in_their_order():
     X = hadamard(32)[:, 1:]
     y = X[:, :8].sum(axis=1) + 0.01 * X[:, 20]

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import screenbench
-from screenbench import InputError, study
+from screenbench import InputError
+from screenbench.api.run import preview
 
 
 def scenario(designs, screeners):
@@ -30,7 +31,7 @@ def test_the_tests_of_all_pairs_are_written_out_and_not_kept(tmp_path):
 
 def test_reports_are_counted_before_any_fit(tmp_path, monkeypatch):
     spec = scenario(200, 100)
-    assert re.search(r"reports: about 0\.[5-9]\d GB of memory", study.preview(spec, tmp_path, jobs=1, fresh=False))
+    assert re.search(r"reports: about 0\.[5-9]\d GB of memory", preview(spec, tmp_path, jobs=1, fresh=False))
     monkeypatch.setattr("screenbench.runner.plan.available_memory", lambda: 500_000_000)
     with pytest.raises(InputError, match=r"the reports need about 0\.\d GB of memory"):
         screenbench.run(spec, out=tmp_path)

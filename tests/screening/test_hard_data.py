@@ -8,7 +8,7 @@ from helpers import TRUE, real_data, rss, standard_problem
 from screenbench import InputError, screen
 from screenbench_methods import screenbench_screeners
 
-pytestmark = pytest.mark.filterwarnings("ignore::screenbench.screening.screen.SizeCapWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::screenbench.SizeCapWarning")
 
 SCREENERS = {screener.name: screener for screener in screenbench_screeners()}
 SPECS = [

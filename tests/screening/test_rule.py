@@ -3,11 +3,10 @@ import pytest
 from sklearn.linear_model import Lasso
 
 from helpers import TRUE, random_problem, raw_path, real_data, rss, shared_file, standard_problem, standardised
-from screenbench import Path, screen
-from screenbench.screening.screen import SizeCapWarning
+from screenbench import Path, SizeCapWarning, screen
 from screenbench_methods.penalised import lasso
 
-pytestmark = pytest.mark.filterwarnings("ignore::screenbench.screening.screen.SizeCapWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::screenbench.SizeCapWarning")
 
 
 def folds(n, seed=0):

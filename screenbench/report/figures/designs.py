@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from screenbench.analysis.cells import Cell
-from screenbench.analysis.results import Results
+from screenbench.analysis.results import Analysis
 from screenbench.report.document import Picture
 from screenbench.report.figures.canvas import Canvas, Palette, log_axis, percent_axis
 
@@ -17,7 +17,7 @@ _MOST_VARIABLES = 40
 
 @dataclass(frozen=True)
 class DesignFigures:
-    results: Results
+    results: Analysis
     designs: list[str]
     palette: Palette
     remark: str  # added to each caption

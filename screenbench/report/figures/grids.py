@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from screenbench.analysis.results import Results
+from screenbench.analysis.results import Analysis
 from screenbench.report.document import Picture
 from screenbench.report.figures.canvas import Canvas, Palette, log_axis, percent_axis, shortened
 from screenbench.store.manifest import DesignEntry
@@ -20,7 +20,7 @@ _PANELS = {
 }
 
 
-def grid_pictures(results: Results, palette: Palette) -> Iterator[Picture]:
+def grid_pictures(results: Analysis, palette: Palette) -> Iterator[Picture]:
     grids: dict[str, list[DesignEntry]] = {}
     for design in results.manifest.designs:
         grids.setdefault(design.base_name, []).append(design)
@@ -33,7 +33,7 @@ def grid_pictures(results: Results, palette: Palette) -> Iterator[Picture]:
             yield canvas.picture(f"grid_{number}_{re.sub(r'[^A-Za-z0-9]+', '_', key)}", caption)
 
 
-def _against(results: Results, palette: Palette, designs: list[DesignEntry], key: str) -> Canvas:
+def _against(results: Analysis, palette: Palette, designs: list[DesignEntry], key: str) -> Canvas:
     values = list(dict.fromkeys(design.grid[key] for design in designs))
     numeric = not any(isinstance(value, str) for value in values)
     values = sorted(values) if numeric else values

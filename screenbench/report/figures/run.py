@@ -4,7 +4,7 @@ from itertools import islice
 
 import numpy as np
 
-from screenbench.analysis.results import Results
+from screenbench.analysis.results import Analysis
 from screenbench.report.document import Picture
 from screenbench.report.figures.canvas import Palette, house_style
 from screenbench.report.figures.designs import DesignFigures
@@ -14,7 +14,7 @@ _MOST_PANELS = 12
 _MOST_GRID_FIGURES = 12
 
 
-def run_pictures(results: Results) -> list[Picture]:
+def run_pictures(results: Analysis) -> list[Picture]:
     names, remark = list(results.cells), ""
     if len(names) > _MOST_PANELS:
         remark = f"Shown for {_MOST_PANELS} of the {len(names)} designs, evenly spaced."

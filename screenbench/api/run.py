@@ -18,7 +18,7 @@ from screenbench.scenario.model import Scenario
 from screenbench.store.sqlite import FILE_NAME, open_store
 
 if TYPE_CHECKING:
-    from screenbench.analysis.results import Results
+    from screenbench.api.results import Results
 
 Folder = str | os.PathLike[str] | None
 
@@ -102,7 +102,7 @@ def _backend(plan: Plan, jobs: int | None, scheduler: Any) -> AbstractContextMan
 
 def _report(folder: pathlib.Path, *, force: bool) -> "Results":
     # Imported only now, so that the workers need not wait for pandas.
-    from screenbench.analysis.results import load
+    from screenbench.api.results import load
     from screenbench.report.write import write_reports
 
     try:

@@ -1,0 +1,1 @@
+"""What `screenbench.screen`, `run` and `load` do."""
