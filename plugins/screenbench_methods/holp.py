@@ -6,7 +6,7 @@ import numpy as np
 from annotated_types import Gt
 
 from screenbench import Data, Selection
-from screenbench._base.arrays import Floats
+from screenbench.kernels import Floats
 from screenbench_methods.screens import Size, screen_size
 
 _NULL_EIGENVALUE = 1e-12  # of the largest; centring alone leaves one

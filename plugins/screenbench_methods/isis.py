@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from screenbench import Data, Selection, rank
-from screenbench._base.arrays import Indices
+from screenbench.kernels import Indices
 from screenbench_methods.screens import Size, screen_size
 
 if TYPE_CHECKING:

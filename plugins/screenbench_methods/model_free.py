@@ -6,7 +6,7 @@ import numpy as np
 from annotated_types import Ge, Gt, Le, Lt
 
 from screenbench import Data, Selection
-from screenbench._base.arrays import Floats
+from screenbench.kernels import Floats
 from screenbench_methods.quantile_regression import fitted_quantiles
 from screenbench_methods.screens import Size, rank_then_by_correlation, screen_size
 

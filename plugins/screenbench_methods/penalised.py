@@ -6,7 +6,7 @@ import numpy as np
 from annotated_types import Gt, Le
 
 from screenbench import Data, InputError, Path
-from screenbench._base.arrays import Floats
+from screenbench.kernels import Floats
 from screenbench_methods.penalties import GridRatio, GridSize, Penalty, power
 
 Initial = Literal["marginal", "ols"]

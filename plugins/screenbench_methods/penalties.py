@@ -8,8 +8,7 @@ import numpy as np
 from annotated_types import Ge, Gt, Le, Lt
 
 from screenbench import Data
-from screenbench._base.arrays import Floats
-from screenbench.screening.tolerances import TIE
+from screenbench.kernels import TIE, Floats
 
 GridSize = Annotated[int, Ge(2), Le(10_000)]
 GridRatio = Annotated[float, Gt(0), Lt(1)]

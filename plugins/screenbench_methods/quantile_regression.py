@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from screenbench._base.arrays import Floats
+from screenbench.kernels import Floats
 
 _GAP = 1e-9  # per sample, for a response whose typical size is 1
 _MAX_ITERATIONS = 100

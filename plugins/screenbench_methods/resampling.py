@@ -8,7 +8,7 @@ import numpy as np
 from annotated_types import Ge, Gt, Le
 
 from screenbench import Data, ScreenerSpec, Selection
-from screenbench._base.arrays import Indices
+from screenbench.kernels import Indices
 from screenbench_methods.screens import Size, rank_then_by_correlation, screen_size
 
 Share = Annotated[float, Gt(0), Le(1)]

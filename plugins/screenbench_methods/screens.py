@@ -7,7 +7,7 @@ import numpy as np
 from annotated_types import Ge
 
 from screenbench import Data, rank
-from screenbench._base.arrays import Floats, Indices
+from screenbench.kernels import Floats, Indices
 
 Size = Annotated[int, Ge(1)]
 

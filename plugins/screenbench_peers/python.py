@@ -9,7 +9,7 @@ import numpy as np
 from annotated_types import Ge, Gt, Lt
 
 from screenbench import Data, Path, Selection
-from screenbench._base.arrays import Floats
+from screenbench.kernels import Floats
 from screenbench.screening.adapters import sparse_selection
 from screenbench.screening.rule import default_max_size
 

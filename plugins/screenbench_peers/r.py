@@ -11,8 +11,8 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from screenbench import Data, Selection
-from screenbench._base.arrays import Array, Floats
 from screenbench._base.errors import InvalidOutput
+from screenbench.kernels import Array, Floats
 from screenbench.plugins import note_file
 from screenbench_peers.r_packages import note_loaded, script_builds
 from screenbench_peers.r_process import RProcess

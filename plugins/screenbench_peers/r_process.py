@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from screenbench._base.arrays import Array, Floats
+from screenbench.kernels import Array, Floats
 from screenbench.plugins import note_file, signature
 
 _SERVER = pathlib.Path(__file__).with_name("server.R")

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from screenbench.plugins.registry import installed_registry
 from screenbench.screening.data import Context, prepare
 from screenbench.screening.fit import fit
 from screenbench.screening.inputs import checked_inputs
@@ -28,6 +27,8 @@ def screen(X: Any, y: Any, method: Any = "omp", *, seed: int = 0, **params: Any)
     seed : for the folds of `criterion="cv"` and for randomised screeners.
     **params : the method's parameters; `then`, a second stage; and `keep`, columns forced into every model.
     """
+    from screenbench.plugins.registry import installed_registry  # only now, so that `--help` need not wait
+
     registry = installed_registry()
     spec = {**method, **params} if isinstance(method, Mapping) else {"method": method, **params}
     resolved = resolve_method(spec, registry)

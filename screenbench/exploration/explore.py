@@ -11,13 +11,14 @@ import numpy as np
 from screenbench._base.arrays import Floats, Indices
 from screenbench._base.errors import describe
 from screenbench.exploration.methods import select
+from screenbench.families.gaussian import Gaussian
+from screenbench.matrix.frame import frame_of
 from screenbench.plugins.registry import Registry
 from screenbench.screening.data import Context, Data, prepare
-from screenbench.screening.linear_model import in_callers_terms
+from screenbench.screening.linear_model import LinearModel, in_callers_terms
 from screenbench.screening.method import Method, Screener
-from screenbench.screening.rule import shuffled_folds
 from screenbench.screening.selection import Selection
-from screenbench.screening.standardise import standardise
+from screenbench.screening.validation import held_out_losses
 from screenbench.simulation.seeds import seed_for, seed_globals
 from screenbench.tables.dataset import Dataset
 
@@ -72,7 +73,12 @@ def explore(
 ) -> Exploration:
     features = dataset.features
     data = prepare(
-        features.table, dataset.y, Context(registry, 0), dataset.keep, rows=features.rows, columns=features.columns
+        features.table,
+        Gaussian(dataset.y),
+        Context(registry, 0),
+        dataset.keep,
+        rows=features.rows,
+        columns=features.columns,
     )
     splits = _Splits(data, settings)
     done = itertools.count()
@@ -97,7 +103,7 @@ class _Splits:
     def __init__(self, data: Data, settings: Settings) -> None:
         self._data, self._settings = data, settings
         rng, size = np.random.default_rng(settings.seed), min(data.n - 1, round(SUBSAMPLE_SHARE * data.n))
-        self._folds = shuffled_folds(data.n, settings.folds, rng) if settings.folds else []
+        self._folds = data.family.folds(settings.folds, rng) if settings.folds else []
         self._subsamples = [np.sort(rng.choice(data.n, size, replace=False)) for _ in range(settings.subsamples)]
         self.fits_per_method = 1 + len(self._folds) + len(self._subsamples)
 
@@ -105,7 +111,7 @@ class _Splits:
         starting()
         selection = self._fit(method, self._data, self._settings.seed)
         errors = self.held_out_errors(method, starting)
-        votes = np.zeros(self._data.raw.shape[1])
+        votes = np.zeros(self._data.frame.table.matrix.shape[1])
         for rows in self._subsamples:
             starting()
             votes[self._fit_rows(method, rows).support] += 1
@@ -114,12 +120,11 @@ class _Splits:
         )
 
     def held_out_errors(self, method: Method, starting: Callable[[], None]) -> Floats:
-        errors = np.empty(self._data.n if self._folds else 0)
-        for training, held_out in self._folds:
+        def train(rows: Indices) -> LinearModel:
             starting()
-            predicted = _predict(self._fit_rows(method, training), self._data, held_out)
-            errors[held_out] = np.square(predicted - self._data.response[held_out])
-        return errors
+            return LinearModel.of(self._fit_rows(method, rows))
+
+        return held_out_losses(self._data, self._folds, train)[0] if self._folds else np.empty(0)
 
     def _fit_rows(self, method: Method, rows: Indices) -> Selection:
         """Everything, down to the means and scales, is worked out again from these rows alone."""
@@ -129,13 +134,6 @@ class _Splits:
         seed_globals(seed)
         seeded = replace(data, context=Context(data.context.registry, seed))
         return in_callers_terms(select(method, seeded, self._settings.top), data)
-
-
-def _predict(selection: Selection, data: Data, rows: Indices) -> Floats:
-    assert selection.coef is not None
-    return (
-        selection.intercept + data.raw[np.ix_(data.rows[rows], selection.support)] @ selection.coef[selection.support]
-    )
 
 
 def _best_first(selection: Selection, data: Data) -> list[int]:
@@ -151,7 +149,7 @@ def _stand_ins(data: Data, chosen: list[int]) -> dict[int, list[tuple[int, float
     found: dict[int, list[tuple[int, float]]] = {j: [] for j in chosen}
     if not chosen:
         return found
-    frame = standardise(data.frame.table, data.rows, data.frame.columns, data.response)[0]  # kept columns play no part
+    frame = frame_of(data.frame.table, data.rows, data.frame.columns)  # kept columns play no part
     targets = frame.load(np.searchsorted(frame.columns, chosen)) / data.n
     for which in frame.blocks():
         correlations = targets @ frame.load(which).T

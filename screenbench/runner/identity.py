@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Iterable
 from typing import Any
 
-from screenbench._base.about import HOME, VERSION
+from screenbench._base.about import VERSION, own_files
 from screenbench._base.component import Component, Use
 from screenbench._base.errors import InputError
 from screenbench._base.parameters import files_in
@@ -21,17 +21,14 @@ from screenbench.simulation.seeds import digest
 from screenbench.store.manifest import DesignEntry, Manifest, MetricEntry, ScreenerEntry
 
 _BASE_CODE = ("arrays", "clock", "component", "parameters", "text", "threads")
-_COMMON_CODE = ("screening/*.py", "compiled.py", *(f"_base/{name}.py" for name in _BASE_CODE))
+_COMMON_CODE = (*(f"_base/{name}.py" for name in _BASE_CODE), "kernels/*.py", "matrix/*.py", "families/*.py")
 _DATA_CODE = (*_COMMON_CODE, "simulation/*.py", "tables/*.py")
-_FIT_CODE = (*_COMMON_CODE, "store/record.py", "runner/trial.py")
+_FIT_CODE = (*_COMMON_CODE, "screening/*.py", "store/record.py", "runner/trial.py")
 
 
 def harness_digest(patterns: Iterable[str] = (*_DATA_CODE, *_FIT_CODE)) -> str:
     """A hash of the harness's own code, without the parts, such as reports, that no fit depends on."""
-    files = {pattern: sorted(HOME.glob(pattern)) for pattern in patterns}
-    if unmatched := [pattern for pattern, found in files.items() if not found]:
-        raise FileNotFoundError(f"screenbench's own code is incomplete: nothing in {HOME} matches {unmatched[0]}")
-    return digest(list(files.values()))
+    return digest(own_files(patterns))
 
 
 class Identities:

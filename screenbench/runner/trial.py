@@ -30,9 +30,11 @@ class Trial:
             seed_globals(self._seed)
         self.drawn = design.draw(np.random.default_rng(self._seed))
         self.truth = self.drawn.truth()
-        self._table, self._y = checked_inputs(self.drawn.sample.X, self.drawn.y)
-        _freeze(self._table.values)
-        self._prepared: dict[tuple[int | str, ...], Data] = {(): prepare(self._table, self._y, Context(registry, 0))}
+        self._table, self._family = checked_inputs(self.drawn.sample.X, self.drawn.y)
+        _freeze(self._table.matrix.array)
+        self._prepared: dict[tuple[int | str, ...], Data] = {
+            (): prepare(self._table, self._family, Context(registry, 0))
+        }
 
     def attempt(self, method: Method, method_seed: str) -> Fit:
         """Fit, turning whatever the screener raises into a failed fit."""
@@ -61,7 +63,7 @@ class Trial:
         """The prepared problem, with nothing in it that an earlier screener computed or could have changed."""
         context = Context(self._registry, seed)
         if method.keep not in self._prepared:
-            self._prepared[method.keep] = prepare(self._table, self._y, context, self._table.locate(method.keep))
+            self._prepared[method.keep] = prepare(self._table, self._family, context, self._table.locate(method.keep))
         data = self._prepared[method.keep]
         return replace(data, y=read_only(data.y.copy()), context=context, known_marginal=None)
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from screenbench._base.arrays import Array, Floats, Indices, Mask
 from screenbench._base.errors import InvalidOutput
+from screenbench.kernels.tolerances import EXACT_FIT
 from screenbench.screening.data import Data
 from screenbench.screening.path import Path
 from screenbench.screening.selection import checked_indices
-from screenbench.screening.tolerances import EXACT_FIT
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ def candidates_of(path: Path, data: Data, *, refit: bool) -> Candidates:
     _check_shapes(path, len(columns))
     if path.members.size and _first_model(path).size > data.max_size:
         return candidates_of(_within_cap(path, data.max_size), data, refit=refit)
-    count, total = len(path.members) + 1, float(data.y @ data.y)
+    count, total = len(path.members) + 1, data.family.deviance(data.y)
     members = _after_empty(path.members)
     sizes = members.sum(axis=1)
     capped = path.capped
@@ -121,5 +121,5 @@ def _refit(data: Data, columns: Indices, members: Mask) -> Floats:
 
 def _refit_rss(data: Data, columns: Indices, members: Mask) -> Floats:
     distinct = {row.tobytes(): row for row in members}
-    rss = {key: np.square(data.refit(columns[row])[1]).sum() for key, row in distinct.items()}
+    rss = {key: data.family.deviance(data.refit(columns[row])[1]) for key, row in distinct.items()}
     return np.array([rss[row.tobytes()] for row in members])

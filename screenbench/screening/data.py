@@ -14,11 +14,12 @@ from numpy.typing import ArrayLike
 from screenbench._base.arrays import NO_INDICES, Array, Floats, Indices, read_only
 from screenbench._base.clock import NO_TIME, Span, now
 from screenbench._base.errors import InputError
-from screenbench.screening.inputs import Table
-from screenbench.screening.least_squares import least_squares
+from screenbench.families.gaussian import Gaussian
+from screenbench.families.interface import Family
+from screenbench.matrix.frame import Frame, covariate_basis, standardise
+from screenbench.matrix.source import Source
+from screenbench.matrix.table import Table
 from screenbench.screening.selection import Selection
-from screenbench.screening.source import Source
-from screenbench.screening.standardise import Frame, marginal_estimates, standardise
 
 if TYPE_CHECKING:
     from screenbench.plugins.registry import Registry
@@ -44,7 +45,7 @@ class Data:
 
     frame: Frame
     y: Floats
-    response: Floats  # y as the caller gave it, for these rows
+    family: Family  # bound to the response of these rows
     keep: Indices  # the caller's columns that have been projected out
     original_d: int  # d before any screening stage, which EBIC needs
     context: Context
@@ -71,9 +72,14 @@ class Data:
         return self.context.rng
 
     @property
+    def response(self) -> Floats:
+        """y as the caller gave it, for these rows."""
+        return self.family.values
+
+    @property
     def raw(self) -> Array:
         """The caller's whole matrix. Column j here is (raw[rows, columns[j]] − means[j]) / scales[j]."""
-        return self.frame.table.values
+        return self.frame.table.matrix.array
 
     @property
     def rows(self) -> Indices:
@@ -91,16 +97,15 @@ class Data:
     def scales(self) -> Floats:
         return read_only(self.frame.scales)
 
-    @property
-    def source(self) -> Source:
-        """The columns in the form that `screenbench.screening.kernels.load_column` reads."""
-        return self.frame.source
+    def source(self, factor: float = 1.0) -> Source:
+        """The standardised columns times a factor, for `screenbench.matrix.columns.load_column`."""
+        return self.frame.source(factor)
 
     @cached_property
     def marginal(self) -> Floats:
         """xᵀy / n for each column."""
         known = self.known_marginal
-        return read_only(marginal_estimates(self.frame, self.y) if known is None else known)
+        return read_only(self.frame.marginal(self.y) if known is None else known)
 
     def capped(self, max_size: int) -> Data:
         """The same problem with another `max_size`. Every fit needs one, and `replace` is slow."""
@@ -114,11 +119,7 @@ class Data:
 
     def take_raw(self, columns: ArrayLike) -> Floats:
         """The same columns as the caller gave them, for ranks: centring beside a huge value rounds the rest alike."""
-        return self._unscaled.load(_positions(columns, self.d, "column")).T
-
-    @cached_property
-    def _unscaled(self) -> Frame:
-        return self.frame.unscaled()
+        return self.frame.table.matrix.load(self.rows, self.columns[_positions(columns, self.d, "column")]).T
 
     def blocks(self, *, raw: bool = False) -> Iterator[Floats]:
         """All the columns in order, standardised unless `raw`, a few at a time, for a pass in little memory."""
@@ -130,7 +131,7 @@ class Data:
 
     def refit(self, columns: ArrayLike) -> tuple[Floats, Floats]:
         """Least-squares coefficients and residual of y on these columns; the shortest, if not unique."""
-        return least_squares(self.frame, _positions(columns, self.d, "column"), self.y)
+        return self.family.refit(self.frame, _positions(columns, self.d, "column"), self.y)
 
     def subset(
         self,
@@ -149,15 +150,16 @@ class Data:
             known = None if self.known_marginal is None else self.known_marginal[which]
             return replace(self, frame=self.frame.only(which), known_marginal=known, grid=None, redo=None)
         chosen = np.arange(self.n) if rows is None else _positions(rows, self.n, "row")
-        response = self.response if y is None else np.asarray(y, dtype=np.float64)
-        if response.shape != (self.n,) or chosen.size == 0:
+        family = self.family if y is None else Gaussian(np.asarray(y, dtype=np.float64))
+        if family.values.shape != (self.n,) or chosen.size == 0:
             raise ValueError(f"a subset needs at least one row, and a y of length {self.n}")
         kept = self.keep
         if keep is not None:
             kept = np.union1d(kept, self.columns[_positions(keep, self.d, "column")])
-        response = read_only(response[chosen])
-        frame, y, marginal = standardise(self.frame.table, self.rows[chosen], self.columns[which], response, kept)
-        return Data(frame, read_only(y), response, kept, self.original_d, self.context, known_marginal=marginal)
+        part = _prepared(
+            self.frame.table, family.take(chosen), self.context, kept, self.rows[chosen], self.columns[which]
+        )
+        return replace(part, original_d=self.original_d)
 
     def run(self, screener: Any, **subset: ArrayLike | None) -> Selection:
         """Run another screener, on a `subset` if one is described, and return its answer as numbered here."""
@@ -186,21 +188,27 @@ class Data:
 
 def prepare(
     table: Table,
-    response: Floats,
+    family: Family,
     context: Context,
     keep: Indices = NO_INDICES,
     *,
     rows: Indices | None = None,
     columns: Indices | None = None,
 ) -> Data:
-    """The problem on the table, or on some of its rows and columns. `response` is for those rows."""
-    rows = np.arange(table.values.shape[0]) if rows is None else rows
-    columns = np.arange(table.values.shape[1]) if columns is None else columns
-    frame, y, marginal = standardise(table, rows, columns, response, keep)
-    n = len(rows)
-    if n - len(frame.basis) < 3:
-        raise InputError(f"keep names {len(keep)} columns, which leaves too few of the {n} samples to screen")
-    return Data(frame, read_only(y), read_only(response), keep, len(frame.columns), context, known_marginal=marginal)
+    """The problem on the table, or on some of its rows and columns. `family` is bound to those rows."""
+    rows = np.arange(table.matrix.shape[0]) if rows is None else rows
+    columns = np.arange(table.matrix.shape[1]) if columns is None else columns
+    data = _prepared(table, family, context, keep, rows, columns)
+    if data.free_rows < 3:
+        raise InputError(f"keep names {len(keep)} columns, which leaves too few of the {data.n} samples to screen")
+    return data
+
+
+def _prepared(table: Table, family: Family, context: Context, keep: Indices, rows: Indices, columns: Indices) -> Data:
+    basis = covariate_basis(table, rows, keep)
+    y = family.null_residual(basis)
+    frame, marginal = standardise(table, rows, columns, y, basis)
+    return Data(frame, read_only(y), family, keep, len(frame.columns), context, known_marginal=marginal)
 
 
 def _positions(values: ArrayLike, count: int, what: str) -> Indices:

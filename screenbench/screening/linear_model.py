@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from screenbench._base.arrays import Array, Floats, Indices
+from screenbench._base.arrays import Floats, Indices
+from screenbench.families.least_squares import shortest_solution
+from screenbench.matrix.frame import frame_of
+from screenbench.matrix.interface import Matrix
 from screenbench.screening.data import Data
-from screenbench.screening.least_squares import shortest_solution
 from screenbench.screening.selection import Selection
-from screenbench.screening.standardise import standardise
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,18 +21,25 @@ class LinearModel:
     slopes: Floats  # fits × columns
     level: float
 
-    def predict(self, raw: Array, rows: Indices) -> Floats:
-        return self.level + self.slopes @ (raw[rows[:, None], self.columns] - self.centres).T
+    @classmethod
+    def of(cls, selection: Selection) -> "LinearModel":
+        """From a selection in the caller's terms."""
+        assert selection.coef is not None
+        support = selection.support
+        return cls(support, np.zeros(len(support)), selection.coef[None, support], selection.intercept)
+
+    def predict(self, matrix: Matrix, rows: Indices) -> Floats:
+        return self.level + self.slopes @ (matrix.load(rows, self.columns) - self.centres[:, None])
 
 
 def linear_model(data: Data, which: Indices, coefs: Floats) -> LinearModel:
     """The model for each row of `coefs`, with the kept covariates fitted to what it leaves."""
-    level = float(data.response.sum() / data.n)
+    level = data.family.null_level()
     model = LinearModel(data.columns[which], data.means[which], coefs / data.scales[which], level)
     if not data.keep.size:
         return model
-    kept = standardise(data.frame.table, data.rows, data.keep, data.response)[0]
-    left = data.response - model.predict(data.raw, data.rows)
+    kept = frame_of(data.frame.table, data.rows, data.keep)
+    left = data.response - model.predict(data.frame.table.matrix, data.rows)
     solution = shortest_solution(kept.load(np.arange(len(kept.columns))).T, left.T)
     return LinearModel(
         np.concatenate([model.columns, kept.columns]),
@@ -46,7 +54,7 @@ def in_callers_terms(selection: Selection, data: Data) -> Selection:
     which = selection.support
     coefs = data.refit(which)[0] if selection.coef is None else selection.coef[which]
     model = linear_model(data, which, coefs[None, :])
-    coef = np.zeros(data.raw.shape[1])
+    coef = np.zeros(data.frame.table.matrix.shape[1])
     coef[model.columns] = model.slopes[0]
     support, ranking = data.columns[which], data.columns[selection.ranking]
     if data.keep.size:

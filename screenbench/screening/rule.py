@@ -11,9 +11,10 @@ from annotated_types import Ge
 from screenbench._base.arrays import Floats, Indices
 from screenbench.screening.candidates import Candidates
 from screenbench.screening.data import Data
-from screenbench.screening.linear_model import linear_model
+from screenbench.screening.linear_model import LinearModel, linear_model
 from screenbench.screening.path import ScoredPath
 from screenbench.screening.selection import Selection
+from screenbench.screening.validation import held_out_losses
 
 _SAME_ERROR = 1e-9  # cross-validation errors closer than this, relatively, differ only by rounding
 
@@ -84,26 +85,19 @@ def _information(rule: Rule, path: Candidates) -> Floats:
         "aic": 2.0,
         "none": 0.0,
     }[rule.criterion]
-    return np.log(path.rss / n) + path.sizes * (penalty / n)
-
-
-def shuffled_folds(n: int, folds: int, rng: np.random.Generator) -> list[tuple[Indices, Indices]]:
-    """The training rows and the held-out rows of each fold."""
-    parts = np.array_split(rng.permutation(n), min(folds, n))
-    return [(np.delete(np.arange(n), held_out), held_out) for held_out in parts]
+    return path.data.family.misfit(path.rss, n) + path.sizes * (penalty / n)
 
 
 def _held_out_errors(rule: Rule, path: Candidates, trace: Callable[[Data], Candidates]) -> Floats:
     data, count = path.data, len(path.sizes)
-    total = np.zeros(count)
     if count == 1:
-        return total
-    for training, held_out in shuffled_folds(data.n, rule.folds, data.rng):
-        fold = data.redo(training) if data.redo else data.subset(rows=training)
+        return np.zeros(1)
+
+    def train(rows: Indices) -> LinearModel:
+        fold = data.redo(rows) if data.redo else data.subset(rows=rows)
         # A fold's own first stage may keep more columns than the full data's did.
         cap = _clipped(rule.max_size or data.n, fold)
         fold_path = trace(replace(fold, max_size=cap, grid=path.grid))
-        model = linear_model(fold, fold_path.columns, fold_path.coefs[:count])
-        errors = np.square(model.predict(data.raw, data.rows[held_out]) - data.response[held_out]).sum(axis=1)
-        total += errors[np.minimum(np.arange(count), len(errors) - 1)]
-    return total / data.n
+        return linear_model(fold, fold_path.columns, fold_path.coefs[:count])
+
+    return held_out_losses(data, data.family.folds(rule.folds, data.rng), train, count).mean(axis=1)

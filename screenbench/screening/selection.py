@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from screenbench._base.arrays import NO_INDICES, Floats, Indices
 from screenbench._base.errors import InvalidOutput
+from screenbench.kernels.tolerances import TIE
 from screenbench.screening.path import ScoredPath
-from screenbench.screening.tolerances import TIE
 
 
 @dataclass(frozen=True, eq=False)

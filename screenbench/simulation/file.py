@@ -9,7 +9,7 @@ import numpy as np
 from annotated_types import Ge
 
 from screenbench._base.arrays import Floats, Indices
-from screenbench.screening.standardise import Frame, standardise
+from screenbench.matrix.frame import Frame, frame_of
 from screenbench.simulation.generators import Sample
 from screenbench.tables.options import Decimal, Missing, Options
 
@@ -90,7 +90,7 @@ def _read_once(path: pathlib.Path, modified: int, options: Options) -> tuple[Fra
         sheet = read_sheet(path, options)
         notes = list(sheet.notes)
         features = usable_features(sheet, options.missing, notes)
-        frame = standardise(features.table, features.rows, features.columns, np.zeros(len(features.rows)))[0]
+        frame = frame_of(features.table, features.rows, features.columns)
     if constant := len(features.columns) - len(frame.columns):
         notes.append(f"Left out constant columns: {constant:,}.")
     return replace(frame, own_means=False), notes

@@ -4,7 +4,7 @@ import numpy as np
 
 from screenbench._base.arrays import Floats, Indices
 from screenbench._base.errors import InputError
-from screenbench.screening.labels import code_labels
+from screenbench.families.labels import code_labels
 from screenbench.tables.names import some
 from screenbench.tables.numbers import looks_numeric
 from screenbench.tables.sheet import Sheet

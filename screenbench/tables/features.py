@@ -7,9 +7,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from screenbench._base.arrays import Array, Floats, Indices, read_only
+from screenbench._base.arrays import Array, Floats, Indices
 from screenbench._base.errors import InputError
-from screenbench.screening.inputs import MIN_SAMPLES, Table, as_floats
+from screenbench.matrix.dense import Dense
+from screenbench.matrix.numbers import as_floats
+from screenbench.matrix.table import Table
+from screenbench.screening.inputs import MIN_SAMPLES
 from screenbench.tables.coding import numeric_columns
 from screenbench.tables.grid import read_grid
 from screenbench.tables.names import find, require, some
@@ -85,7 +88,7 @@ def usable_features(
         raise InputError(
             f"{len(rows)} samples and {len(columns)} features remain, but {MIN_SAMPLES} and 1 are needed{hint}"
         )
-    return Features(Table(read_only(values), names, sheet.ids), rows, columns)
+    return Features(Table(Dense(values), names, sheet.ids), rows, columns)
 
 
 def _has_gaps(values: Array, rows: Indices) -> Array:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from screenbench._base.arrays import Floats, Mask
 from screenbench._base.errors import InputError
-from screenbench.screening.labels import MISSING_WORDS
+from screenbench.families.labels import MISSING_WORDS
 from screenbench.tables.options import Decimal
 
 _SPACERS = " '’\u00a0\u202f\u2009"

@@ -32,7 +32,7 @@ def read(folder, content, name="t.csv", response="y", response_file=None, keep=(
 def frame(dataset, columns=None):
     features = dataset.features
     columns = features.columns if columns is None else columns
-    values = features.table.values[np.ix_(features.rows, columns)]
+    values = features.table.matrix.array[np.ix_(features.rows, columns)]
     return pd.DataFrame(values, columns=[features.table.names[j] for j in columns])
 
 
@@ -95,7 +95,7 @@ def test_other_containers(tmp_path):
     mapped = read(tmp_path, None, "t.npy", response="0")
     assert_clean(mapped, TABLE.set_axis(["y", "1", "2", "3"], axis=1))
     np.load(tmp_path / "t.npy", mmap_mode="r+")[0, 1] = 99
-    assert mapped.features.table.values[0, 1] == 99  # the file itself, not a copy
+    assert mapped.features.table.matrix.array[0, 1] == 99  # the file itself, not a copy
 
 
 def test_workbooks(tmp_path):

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from screenbench._base.arrays import Array, Floats, Indices
-from screenbench.compiled import kernel
-from screenbench.screening.kernels import add_multiple, dot, load_column
-from screenbench.screening.source import Source
-from screenbench.screening.tolerances import IN_SPAN, TIE
+from screenbench.kernels import IN_SPAN, TIE, Array, Floats, Indices
+from screenbench.kernels.compiled import kernel
+from screenbench.kernels.vectors import add_multiple, dot
+from screenbench.matrix import Source
+from screenbench.matrix.columns import load_column
 from screenbench_methods.kernels.cholesky import remove_column, solve, solve_transposed
 from screenbench_methods.kernels.memory import padded_vectors
 

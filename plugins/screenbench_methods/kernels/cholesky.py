@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from screenbench._base.arrays import Floats
-from screenbench.compiled import kernel
-from screenbench.screening.kernels import add_multiple, dot
+from screenbench.kernels import Floats
+from screenbench.kernels.compiled import kernel
+from screenbench.kernels.vectors import add_multiple, dot
 
 
 @kernel

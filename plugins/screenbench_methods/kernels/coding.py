@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 
 from screenbench import Data
-from screenbench._base.arrays import Array, Floats
-from screenbench.compiled import kernel
-from screenbench.screening.kernels import dot, load_column
-from screenbench.screening.source import Source
+from screenbench.kernels import Array, Floats
+from screenbench.kernels.compiled import kernel
+from screenbench.kernels.vectors import dot
+from screenbench.matrix import Source
+from screenbench.matrix.columns import load_column
 
 # Vectors are scaled to this norm, so by Cauchy–Schwarz no inner product overflows 32 bits.
 NORM = 32767.0
@@ -36,7 +37,7 @@ def drive(advance: Callable[[Any, Any, bool], bool], state: Any, copy: Any, scan
 
 
 def unit_columns(data: Data) -> Source:
-    return data.frame.scaled(1 / math.sqrt(data.n))
+    return data.source(1 / math.sqrt(data.n))
 
 
 @kernel

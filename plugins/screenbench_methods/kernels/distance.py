@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 
 from screenbench import Data
-from screenbench._base.arrays import Array, Floats, Indices
-from screenbench.compiled import kernel
+from screenbench.kernels import Array, Floats, Indices
+from screenbench.kernels.compiled import kernel
 from screenbench_methods.kernels.ranks import Scorer, score_in_order
 
 

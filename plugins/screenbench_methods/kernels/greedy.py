@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from screenbench import Data
-from screenbench._base.arrays import Array, Floats, Indices
-from screenbench.compiled import kernel
-from screenbench.screening.kernels import add_multiple, back_substitute, dot, load_column, orthonormalise
-from screenbench.screening.tolerances import EXACT_FIT, IN_SPAN, TIE
+from screenbench.kernels import EXACT_FIT, IN_SPAN, TIE, Array, Floats, Indices
+from screenbench.kernels.compiled import kernel
+from screenbench.kernels.qr import back_substitute, orthonormalise
+from screenbench.kernels.vectors import add_multiple, dot
+from screenbench.matrix.columns import load_column
 from screenbench_methods.kernels.leaders import clear, filled, insert
 from screenbench_methods.kernels.memory import padded_vectors
 from screenbench_methods.kernels.panel import Panel, set_probe

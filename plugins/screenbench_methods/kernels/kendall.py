@@ -13,8 +13,8 @@ from numba import types
 from numba.extending import intrinsic
 
 from screenbench import Data
-from screenbench._base.arrays import Array, Floats, Indices
-from screenbench.compiled import kernel
+from screenbench.kernels import Array, Floats, Indices
+from screenbench.kernels.compiled import kernel
 from screenbench_methods.kernels.ranks import score_in_order
 
 

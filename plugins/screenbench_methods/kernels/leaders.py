@@ -1,7 +1,7 @@
 """A short list of the best-scoring columns, best first. Unused places hold a score of −1."""
 
-from screenbench._base.arrays import Floats, Indices
-from screenbench.compiled import kernel
+from screenbench.kernels import Floats, Indices
+from screenbench.kernels.compiled import kernel
 
 
 @kernel

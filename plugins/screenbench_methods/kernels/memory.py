@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from screenbench._base.arrays import Array, Floats
-from screenbench.compiled import kernel
+from screenbench.kernels import Array, Floats
+from screenbench.kernels.compiled import kernel
 
 _LINE = 64  # bytes
 _STRIDE = 32  # the most numbers that one turn of a compiled loop takes

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from screenbench import Data, Path
-from screenbench._base.arrays import Floats, Indices
-from screenbench.compiled import kernel
-from screenbench.screening.kernels import dot
-from screenbench.screening.tolerances import EXACT_FIT
+from screenbench.kernels import EXACT_FIT, Floats, Indices
+from screenbench.kernels.compiled import kernel
+from screenbench.kernels.vectors import dot
 from screenbench_methods.kernels.active_set import (
     BATCH,
     DUPLICATE,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from screenbench import Data
-from screenbench._base.arrays import Floats, Indices
+from screenbench.kernels import Floats, Indices
 from screenbench_methods.kernels.greedy import add, bound_scores, empty_model, find_best, fits_exactly
 from screenbench_methods.kernels.panel import panel_for, scan_with_threads
 

@@ -5,9 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from screenbench import Data
-from screenbench._base.arrays import Floats, Indices
-from screenbench._base.threads import split
-from screenbench.compiled import kernel
+from screenbench.kernels import Floats, Indices, split
+from screenbench.kernels.compiled import kernel
 
 Scorer = Callable[[Floats, Indices, Floats], None]  # columns as rows, their orders, and where the scores go
 

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from screenbench import Data
-from screenbench._base.arrays import Array, Floats, Indices
-from screenbench._base.threads import split
-from screenbench.compiled import kernel
-from screenbench.screening.source import Source
+from screenbench.kernels import Array, Floats, Indices, split
+from screenbench.kernels.compiled import kernel
+from screenbench.matrix import Source
 from screenbench_methods.kernels.coding import encode_probe, encode_run, unit_columns
 from screenbench_methods.kernels.memory import aligned_codes, padded_vectors
 from screenbench_methods.kernels.products import GROUP, LANES, group_products

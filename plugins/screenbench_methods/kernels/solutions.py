@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from screenbench import Path
-from screenbench._base.arrays import Array, Floats, Indices
-from screenbench.compiled import kernel
-from screenbench.screening.source import Source
+from screenbench.kernels import Array, Floats, Indices
+from screenbench.kernels.compiled import kernel
+from screenbench.matrix import Source
 from screenbench_methods.kernels.active_set import ActiveSet, refit_rss, restore
 
 

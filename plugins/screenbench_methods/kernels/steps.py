@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from screenbench import Data
-from screenbench._base.arrays import Floats, Indices
-from screenbench.compiled import kernel
+from screenbench.kernels import Floats, Indices
+from screenbench.kernels.compiled import kernel
 from screenbench.screening.rule import default_max_size
 from screenbench_methods.penalties import Penalty, lambda_grid
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from screenbench import Data, Path
-from screenbench._base.arrays import Array
-from screenbench.compiled import kernel
+from screenbench.kernels import Array
+from screenbench.kernels.compiled import kernel
 from screenbench.screening.path import nested_members
 from screenbench_methods.kernels.coding import LARGE
 from screenbench_methods.kernels.greedy import (

@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from screenbench import Data, Path
-from screenbench._base.arrays import Floats, Indices
-from screenbench.compiled import kernel
-from screenbench.screening.kernels import dot, load_column, regress
+from screenbench.kernels import Floats, Indices
+from screenbench.kernels.compiled import kernel
+from screenbench.kernels.qr import regress
+from screenbench.kernels.vectors import dot
+from screenbench.matrix.columns import load_column
 from screenbench.screening.path import nested_members
 from screenbench_methods.kernels.coding import drive
 from screenbench_methods.kernels.greedy import Greedy, add, bound_scores, empty_model, find_best, fits_exactly

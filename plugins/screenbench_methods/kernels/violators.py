@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from screenbench import Data
-from screenbench._base.arrays import Array, Floats, Indices
-from screenbench.compiled import kernel
-from screenbench.screening.kernels import dot, load_column
-from screenbench.screening.tolerances import TIE
+from screenbench.kernels import TIE, Array, Floats, Indices
+from screenbench.kernels.compiled import kernel
+from screenbench.kernels.vectors import dot
+from screenbench.matrix.columns import load_column
 from screenbench_methods.kernels.active_set import BATCH, ActiveSet
 from screenbench_methods.kernels.leaders import clear, filled, insert
 from screenbench_methods.kernels.memory import padded_vectors

@@ -6,8 +6,8 @@ from contextlib import suppress
 import numpy as np
 
 from screenbench._base.arrays import Floats, Indices
-from screenbench.screening.standardise import Frame
-from screenbench.screening.tolerances import IN_SPAN
+from screenbench.kernels.tolerances import IN_SPAN
+from screenbench.matrix.frame import Frame
 
 _MANY_COLUMNS = 64  # from here on, one matrix product beats orthogonalising column by column
 _WELL_APART = 1e-3  # of a column's square norm, left by the others
@@ -15,7 +15,7 @@ _WELL_APART = 1e-3  # of a column's square norm, left by the others
 
 def least_squares(frame: Frame, which: Indices, y: Floats) -> tuple[Floats, Floats]:
     """The coefficients, the shortest if they are not unique, and the residual."""
-    from screenbench.screening.kernels import solve_by_qr
+    from screenbench.kernels.qr import solve_by_qr
 
     vectors, count, n = frame.load(which), len(which), len(y)
     if _MANY_COLUMNS <= count < n:

@@ -8,9 +8,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from screenbench._base.about import own_files
+
 F = TypeVar("F", bound=Callable[..., Any])
 
-_SHARED = ("compiled.py", "screening/kernels.py", "screening/source.py", "screening/tolerances.py")
+_SHARED = ("kernels/*.py", "matrix/*.py")  # what any kernel may call
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
@@ -34,5 +36,5 @@ def kernel(function: F) -> F:
 @cache
 def _folder_digest(folder: pathlib.Path) -> str:
     """Of the code that a kernel in this folder can call or take constants from."""
-    files = sorted({*folder.glob("*.py"), *map(pathlib.Path(__file__).parent.joinpath, _SHARED)})
+    files = sorted({*folder.glob("*.py"), *own_files(_SHARED)})
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:8]

@@ -1,10 +1,12 @@
 """Which of some labels, such as case and control, is coded 0. Files, `screen()` and the selector all ask here."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from screenbench._base.arrays import Floats
+from screenbench._base.errors import InputError
 from screenbench._base.text import folded
 
 MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "<na>", ".", "-", "?", "–", "—")
@@ -34,3 +36,25 @@ def code_labels(cells: Sequence[str]) -> tuple[Floats, list[str]]:
     order = sorted(written, key=lambda key: (key not in _REFERENCE_LABELS, key))
     codes = {key: float(code) for code, key in enumerate(order)}
     return np.array([codes.get(key, np.nan) for key in keys]), [written[key] for key in order]
+
+
+def two_labels_coded(y: Any) -> Any:
+    """Two labels as 0 and 1. Anything else is left for `as_numbers` to read or refuse."""
+    array = np.asarray(y) if hasattr(y, "dtype") or hasattr(y, "iloc") else np.asarray(y, dtype=object)
+    if array.dtype.kind not in "OUS" or not any(isinstance(cell, str | bytes) for cell in array.flat):
+        return y
+    cells = ["" if cell is None else cell.decode() if isinstance(cell, bytes) else str(cell) for cell in array.flat]
+    codes, labels = code_labels(cells)
+    if any(map(_is_number, labels)):
+        return y
+    if len(labels) > 2:
+        raise InputError(f"y needs numbers or two labels, but has {len(labels)}: {labels!r:.80}")
+    return codes.reshape(array.shape)
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""The family seam: all that depends on the kind of response."""
