@@ -45,7 +45,8 @@ def candidates_of(path: Path, data: Data, *, refit: bool) -> Candidates:
     """With `refit`, least squares on each candidate takes the place of the method's own estimates."""
     columns = checked_indices(path.columns, data.d, "returned a Path whose columns hold")
     _check_shapes(path, len(columns))
-    if path.members.size and _first_model(path).size > data.max_size:
+    # A fold's fits must stay those of the full data's grid.
+    if data.grid is None and path.members.size and _first_model(path).size > data.max_size:
         return candidates_of(_within_cap(path, data.max_size), data, refit=refit)
     count, total = len(path.members) + 1, data.family.deviance(data.y)
     members = _after_empty(path.members)

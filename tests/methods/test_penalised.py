@@ -128,6 +128,15 @@ def test_columns_that_no_grid_can_part_enter_in_their_order():
     assert [model.tolist() for model in screen(X, y, at_once, max_size=2).path.supports[-2:]] == [[9], [8, 9]]
 
 
+@pytest.mark.filterwarnings("ignore::screenbench.SizeCapWarning")
+@pytest.mark.parametrize("seed", range(4))
+def test_a_fold_that_jumps_the_cap_is_not_scored_as_a_better_fit_than_is_returned(seed):
+    X, y = equicorrelated(seed, 0.98)
+    selection = screen(X, y, "elastic_net", criterion="cv", max_size=10)
+    training_error = np.square(X @ selection.coef + selection.intercept - y).mean()
+    assert selection.path.scores.min() > 0.9 * training_error
+
+
 def test_a_path_that_starts_over_the_cap_and_shrinks_keeps_its_small_models():
     def backward(data) -> Path:
         return Path.from_supports([range(40), [5, 10, 20, 30], [10, 20, 30], [10]])
