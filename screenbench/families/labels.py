@@ -49,6 +49,11 @@ def two_labels_coded(y: Any) -> Any:
         return y
     if len(labels) > 2:
         raise InputError(f"y needs numbers or two labels, but has {len(labels)}: {labels!r:.80}")
+    if len(labels) < 2 <= len(spellings := sorted(set(cells))):
+        raise InputError(
+            f"y has no two labels among {spellings!r:.80}, since letter case does not count and words such as "
+            "NA and null are missing values; pass it as 0 and 1"
+        )
     return codes.reshape(array.shape)
 
 

@@ -59,3 +59,10 @@ def test_a_third_or_missing_label_is_named(odd, message):
     labels[5] = odd
     with pytest.raises(InputError, match=message):
         screen(X, pd.Series(labels))
+
+
+@pytest.mark.parametrize("pair", [("A", "a"), ("null", "wt")])
+def test_labels_that_would_count_as_one_are_refused(pair):
+    X, y = standard_problem()
+    with pytest.raises(InputError, match="no two labels among"):
+        screen(X, np.where(y > 0, *pair))
