@@ -1,6 +1,7 @@
 # Serves one R function to screenbench. Commands arrive on standard input and replies leave through a pipe
 # of their own, so that the function may print. Numbers travel in binary files in a private folder.
-local({
+# It sees only R's base, so that no function of the script's can take the place of one that it uses.
+local(envir = new.env(parent = baseenv()), {
   arguments <- commandArgs(trailingOnly = TRUE)
   # In another locale, such as a batch job's C, R stops reading a script at the first letter that is not ASCII.
   for (locale in c("C.UTF-8", "en_US.UTF-8", "UTF-8")) {

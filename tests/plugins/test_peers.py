@@ -92,3 +92,9 @@ def test_arguments_reach_r_whole(tmp_path):
     """
     args = {"gaps": [1, None, 3], "words": ["a", None], "array": np.array([4, 5]), "nothing": None}
     assert screen(*standard_problem(), "r", script=write(tmp_path / "f.R", code), args=args).support.tolist() == [0]
+
+
+@needs_r
+def test_a_script_may_reuse_the_names_of_rs_own_functions(tmp_path):
+    script = write(tmp_path / "f.R", "scan <- union <- readLines <- function(X, y) 3")
+    assert screen(*standard_problem(), "r", script=script, function="scan").support.tolist() == [2]
