@@ -37,7 +37,7 @@ def r_function(
     """
     with data.untimed():
         for text in _texts(args):  # compiled code may read these, where R would not see it
-            note_file(script.parent / os.path.expanduser(text))
+            note_file(script.parent / os.path.expanduser(text), "named")
         process = _process(script, function)
         parts, seconds, queued = process.call(X, y, int(data.rng.integers(2**31)), args or {})
         note_loaded(process.packages)

@@ -8,7 +8,7 @@ import tempfile
 import warnings
 import weakref
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -82,9 +82,9 @@ class RProcess:
                 return text
             if kind == "warning":
                 warnings.warn(f"R: {text}", stacklevel=2)
-            elif kind in ("read", "wrote"):
+            elif kind in ("read", "named", "wrote"):
                 self._files[text] = self._files.get(text) or kind == "wrote"
-                note_file(text, written=kind == "wrote")
+                note_file(text, cast(Any, kind))
             elif kind == "package":
                 name, _, self.packages[name] = text.partition(" ")
             else:

@@ -28,12 +28,12 @@ local(envir = new.env(parent = baseenv()), {
   # Name each file that R opens, or prepares to hand to compiled code, once in each request.
   opened <- character()
   not_inputs <- paste0(c(arguments[2], tempdir(), R.home(), .libPaths()), "/")
-  note <- function(files, mode = "r") {
+  note <- function(files, mode = "") {
     if (!is.character(files)) return()
     files <- path.expand(files[!is.na(files) & nzchar(files)])
     files <- ifelse(startsWith(files, "/"), files, file.path(getwd(), files))
     for (file in files[!vapply(files, function(file) any(startsWith(file, not_inputs)), NA)]) {
-      line <- paste(if (grepl("^[wa]", mode)) "wrote" else "read", file)
+      line <- paste(if (grepl("^[wa]", mode)) "wrote" else if (nzchar(mode)) "read" else "named", file)
       if (!line %in% opened) reply(line)
       opened <<- union(opened, line)
     }

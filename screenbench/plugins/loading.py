@@ -79,7 +79,7 @@ def file_plugin(file: pathlib.Path) -> Plugin:
 
 def _load(origin: str, module: str, importer: Callable[[], Any], file: pathlib.Path | None = None) -> Plugin:
     try:
-        with recording(listen=origin != "screenbench") if is_recording() else nullcontext() as usage:
+        with recording(Usage(listens=origin != "screenbench")) if is_recording() else nullcontext() as usage:
             return Plugin(origin, _components(importer()), module, file, usage=usage)
     except (Exception, SystemExit) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]

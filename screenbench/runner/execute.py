@@ -166,20 +166,13 @@ class Execution:
                 progress.compiling = True
 
     def _store_inputs(self, reader: int, inputs: list[Input]) -> None:
-        """One key stands for one version of each input: the one that this machine has."""
-        manifest, surroundings = self._plan.manifest, self._plan.surroundings
+        manifest = self._plan.manifest
         key = [entry.key for entry in manifest.designs + manifest.screeners][reader]
-        known = {(item.kind, item.name): item.version for item in self._store.inputs(key)}
-        new = [item for item in inputs if (item.kind, item.name) not in known]
-        changed = [item for item in inputs if known.get((item.kind, item.name), item.version) != item.version]
-        for item in changed or surroundings.differing(new):
+        try:
+            self._plan.surroundings.record(key, inputs, self._store)
+        except RunError:
             self._spoilt.add(reader)
-            raise RunError(
-                f"a worker used another version of {item.name} than the run started with: it was changed during the "
-                "run, or differs between machines. Run the command again once it is the same throughout"
-            )
-        for item in new:
-            self._store.add_input(key, item, surroundings.beside(item))
+            raise
 
     def _store_truth(self, design: int, replication: int, row: Row) -> None:
         key = self._plan.manifest.designs[design].key

@@ -9,11 +9,12 @@ import os
 import pathlib
 from collections.abc import Iterable
 
+from screenbench._base.errors import RunError
 from screenbench._base.sources import file_digest, package_build
 from screenbench.scenario.model import Scenario
 from screenbench.screening.method import Screener
 from screenbench.simulation.seeds import digest
-from screenbench.store.record import Input
+from screenbench.store.record import SCRATCH, Input
 from screenbench.store.sqlite import Store
 
 
@@ -30,24 +31,36 @@ class Surroundings:
         keys = itertools.chain([base], (digest(base, number) for number in itertools.count(1)))
         return next(key for key in keys if self._hold(store.inputs(key)))
 
-    def beside(self, item: Input) -> str:
-        """A file's path from the scenario's folder, by which a moved or copied project finds its own."""
-        return os.path.relpath(item.name, self._folder) if item.kind == "file" and os.path.isabs(item.name) else ""
-
-    def differing(self, items: Iterable[Input]) -> list[Input]:
-        """Those that are here in another version. A file that only a cluster's workers have is not among them."""
-        items = list(items)
-        self._look_up_software(items)
-        return [item for item in items if self._version(item.kind, item.name) not in (item.version, None)]
+    def record(self, key: str, inputs: list[Input], store: Store) -> None:
+        """One key stands for one version of each input, the one that this machine has. Raises RunError for another."""
+        known = {(item.kind, item.name): item for item in store.inputs(key)}
+        self._look_up_software(inputs)
+        for item in inputs:
+            old = known.get((item.kind, item.name))
+            if old and old.version in (item.version, SCRATCH):
+                continue
+            if old and (old.made or item.made):
+                item = item._replace(version=SCRATCH, made=True)
+            # A file that only a cluster's workers have cannot be checked here.
+            elif old or not (item.made or self._version(item.kind, item.name) in (item.version, None)):
+                raise RunError(
+                    f"a worker used another version of {item.name} than the run started with: it was changed during "
+                    "the run, or differs between machines. Run the command again once it is the same throughout"
+                )
+            known[item.kind, item.name] = item
+            # By this path a moved or copied project finds its own file.
+            beside = os.path.relpath(item.name, self._folder) if os.path.isabs(item.name) else ""
+            store.add_input(key, item, beside)
 
     def _hold(self, recorded: dict[Input, str]) -> bool:
         self._look_up_software(recorded)
-        for item, beside in recorded.items():
-            # There is no telling which of the two a copied project would read, so neither may differ.
-            names = {item.name, os.path.normpath(self._folder / beside)} if beside else {item.name}
-            if {self._version(item.kind, name) for name in names} - {None} != {item.version}:
-                return False
-        return True
+        return all(item.version == SCRATCH or self._holds(item, beside) for item, beside in recorded.items())
+
+    def _holds(self, item: Input, beside: str) -> bool:
+        # There is no telling which of the two a copied project would read, so neither may differ.
+        names = {item.name, os.path.normpath(self._folder / beside)} if beside else {item.name}
+        present = {self._version(item.kind, name) for name in names} - {None}
+        return present == {item.version} or (item.made and not present)
 
     def _version(self, kind: str, name: str) -> str | None:
         if (kind, name) not in self._versions:

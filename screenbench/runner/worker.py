@@ -7,7 +7,7 @@ import signal
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
@@ -22,7 +22,7 @@ from screenbench._base.errors import InputError, describe
 from screenbench._base.machine import hardware
 from screenbench._base.parameters import files_in
 from screenbench._base.sources import module_files, package_build
-from screenbench._base.usage import recording
+from screenbench._base.usage import Usage, recording
 from screenbench.plugins.registry import installed_registry
 from screenbench.runner.calibration import Calibration
 from screenbench.runner.identity import harness_digest
@@ -48,7 +48,7 @@ class Worker:
         self._setup, self._send = setup, send
         sys.path += [entry for entry in setup.search_path if entry not in sys.path]
         self._tracker = Tracker(setup)
-        with recording(listen=False):
+        with recording(Usage(listens=False)):
             self._registry = installed_registry().with_plugin_files(setup.plugin_files, setup.locate)
         sys.dont_write_bytecode = bool(setup.plugin_files)  # for helpers imported late, as in loading
         self._tracker.loaded(self._registry.plugins)
@@ -108,11 +108,21 @@ class Worker:
     @contextmanager
     def _tracked(self, number: int) -> Iterator[None]:
         """Report what a design or screener reads in this step."""
-        with recording(listen=bool(self._tracker.foreign(self._setup.plugins[number]))) as usage:
+
+        def on_write(path: str) -> None:
+            self._report(number, self._tracker.rewritten(path))
+
+        with recording(Usage(self._runs_foreign_code(number), on_write)) as usage:
             yield
-        if new := self._tracker.inputs(self._reader(number), usage) - self._reported[number]:
+        self._report(number, self._tracker.inputs(self._reader(number), usage))
+
+    def _report(self, number: int, inputs: Iterable[Input]) -> None:
+        if new := set(inputs) - self._reported[number]:
             self._reported[number] |= new
-            self._send(Read(number, sorted(new)))
+            self._send(Read(number, sorted(new, key=lambda item: not item.made)))
+
+    def _runs_foreign_code(self, number: int) -> bool:
+        return bool(self._tracker.foreign(self._setup.plugins[number]))
 
     def _resolve_design(self, index: int) -> Design:
         return resolve_design(self._setup.designs[index][0], self._registry)
@@ -120,7 +130,7 @@ class Worker:
     def _resolve_method(self, index: int, spec: Any) -> Method:
         """Its `check` may read what its fits will use."""
         number = len(self._setup.designs) + index
-        with recording(listen=bool(self._tracker.foreign(self._setup.plugins[number]))) as usage:
+        with recording(Usage(self._runs_foreign_code(number))) as usage:
             method = resolve_method(spec, self._registry)
         self._tracker.inputs(self._new_reader(number, method.uses()), usage)
         return method

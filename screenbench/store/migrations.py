@@ -28,7 +28,10 @@ CREATE TABLE plugin_metrics (
 );
 """
 _FORMAT_2 = """
-CREATE TABLE inputs (key TEXT, kind TEXT, name BLOB, version TEXT, beside BLOB, PRIMARY KEY (key, kind, name));
+CREATE TABLE inputs (
+    key TEXT, kind TEXT, name BLOB, version TEXT, made INTEGER, beside BLOB,
+    PRIMARY KEY (key, kind, name)
+);
 """
 _MIGRATIONS = (_FORMAT_1, _FORMAT_2)  # each from the format before it
 FORMAT = len(_MIGRATIONS)

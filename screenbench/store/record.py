@@ -13,6 +13,7 @@ Status = Literal["ok", "error", "timeout", "crashed", "skipped"]
 Kind = Literal["rate", "mean", "median", "quantiles"]  # how a metric's values are summarised
 Direction = Literal["higher", "lower"]
 RANKS_KEPT = 1000
+SCRATCH = "scratch"  # the version of a file that the run's own code keeps changing, such as a log
 
 
 def _no_indices() -> Indices:
@@ -83,4 +84,5 @@ class Input(NamedTuple):
 
     kind: str  # file, package, or the name of the screener that can look it up
     name: str
-    version: str
+    version: str  # for a file, the hash of its content, or SCRATCH
+    made: bool = False  # a file that the run's own code may have written, and so can write again

@@ -80,14 +80,17 @@ class Store:
         self._execute(insert, (design, screener, replication, run, *row))
 
     def add_input(self, key: str, item: Input, beside: str) -> None:
-        row = key, item.kind, os.fsencode(item.name), item.version, os.fsencode(beside)
-        self._execute("INSERT INTO inputs VALUES (?, ?, ?, ?, ?)", row)
+        row = key, item.kind, os.fsencode(item.name), item.version, item.made, os.fsencode(beside)
+        self._execute("REPLACE INTO inputs VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def inputs(self, key: str) -> dict[Input, str]:
         """What the data or fits under a key have read, each with its path from the scenario's folder, if any."""
-        query = "SELECT kind, name, version, beside FROM inputs WHERE key = ?"
+        query = "SELECT kind, name, version, made, beside FROM inputs WHERE key = ?"
         rows = self._execute(query, (key,)) if self._version > 1 else []
-        return {Input(kind, os.fsdecode(name), version): os.fsdecode(beside) for kind, name, version, beside in rows}
+        return {
+            Input(kind, os.fsdecode(name), version, bool(made)): os.fsdecode(beside)
+            for kind, name, version, made, beside in rows
+        }
 
     def add_metric(self, design: str, screener: str, metric: str, values: Iterable[tuple[int, float]]) -> None:
         rows = ((design, screener, metric, *pair) for pair in values)

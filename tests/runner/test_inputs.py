@@ -33,11 +33,11 @@ class Study:
         """
         return write(self.folder / f"{name}.py", code)
 
-    def run(self, screeners, **more):
+    def run(self, screeners, jobs=1, **more):
         """How many fits were made, and each screener's answers."""
         totals, plugins = [], sorted(self.folder.glob("mine*.py"))
         spec = small_scenario(screeners, plugins=plugins, **{"replications": 3, **more})
-        fits = screenbench.run(spec, self.folder / "out", jobs=1, watch=lambda now: totals.append(now.total)).fits
+        fits = screenbench.run(spec, self.folder / "out", jobs=jobs, watch=lambda now: totals.append(now.total)).fits
         assert set(fits["message"]) == {""}
         return totals[0], *(" or ".join(sorted(set(own))) for _, own in fits.groupby("screener", sort=False)["support"])
 
@@ -127,6 +127,47 @@ def test_files_that_a_screener_writes_for_itself_are_no_inputs(study):
     assert [study.run(["mine"]) for _ in range(2)] == [(3, "30"), (0, "30")]
 
 
+@pytest.mark.parametrize(
+    ("top", "body"),
+    [
+        ("", "data.y[0] > 0 and open('log', 'a').write('.'); open('log').read()"),
+        (
+            "import sqlite3",
+            "sqlite3.connect('memo', timeout=60).executescript(f'CREATE TABLE t{os.urandom(9).hex()} (a)')",
+        ),
+        (
+            "import tempfile; own = tempfile.NamedTemporaryFile('w', dir=HERE, suffix='.tmp')",
+            "subprocess.run(['cat', own.name], check=True)",
+        ),
+    ],
+    ids=["written now and then", "a database", "a temporary file"],
+)
+def test_two_jobs_can_share_files_of_their_own(study, top, body):
+    study.plugin(f"time.sleep(0.02); {body}; return [0]", f"import time; {top}")
+    write(study.folder / "log", "")
+    assert study.run(["mine"], replications=30, jobs=2) == (30, "0")
+    for file in study.folder.glob("*.tmp"):
+        file.unlink()
+    assert study.run(["mine"], replications=30) == (0, "0")
+
+
+def test_a_file_that_a_screener_makes_once_and_then_reads_counts(study):
+    study.plugin("k = HERE / 'k'; k.exists() or k.write_text('3'); return [int(k.read_text())]")
+    assert study.run(["mine"]) == (3, "3")
+    write(study.folder / "k", "1")
+    assert study.run(["mine"]) == (3, "1")
+
+
+def test_an_edit_during_the_one_fit_that_reads_a_file_stops_the_run(study):
+    edit = "subprocess.run([sys.executable, '-c', 'open(chr(107), chr(119)).write(str(1))'])"  # unseen, as a user's is
+    study.plugin(
+        "return [read()]", f"import functools; read = functools.cache(lambda: (int(open('k').read()), {edit})[0])"
+    )
+    write(study.folder / "k", "3")
+    with pytest.raises(screenbench.InputError, match="changed during the run"):
+        study.run(["mine"])
+
+
 def test_a_copied_project_is_refitted_for_its_own_copy_of_a_file(study, tmp_path, monkeypatch):
     study.plugin("return [int((HERE / 'k').read_text())]")
     write(tmp_path / "k", "1")
@@ -179,12 +220,13 @@ def test_whatever_an_r_script_really_reads_counts(study, monkeypatch):
         setwd("deeper")
         source("after_setwd.R")
         setwd("..")
-        screen <- function(X, y, file) {
-          cat(".", file = "log", append = TRUE)
+        screen <- function(X, y, file, log) {
+          if (y[1] > 0) cat(".", file = log, append = TRUE)
           1 + a + b + scan(file, quiet = TRUE)
         }
     """
-    spec = {"method": "r", "script": write(study.folder / "f.R", code), "args": {"file": "c.txt"}}
+    spec = {"method": "r", "script": write(study.folder / "f.R", code), "args": {"file": "c.txt", "log": "log"}}
+    write(study.folder / "log", "")
     files = {"home/from_home.R": "a <- 0\n", "deeper/after_setwd.R": "b <- 0\n", "c.txt": "0\n"}
     for name, text in files.items():
         write(study.folder / name, text)
