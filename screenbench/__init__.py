@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from screenbench._base.about import VERSION
-from screenbench._base.errors import InputError
+from screenbench._base.errors import InputError, InvalidOutput
 from screenbench._base.hooks import hookimpl
 from screenbench.api.screen import SizeCapWarning, screen
 from screenbench.metrics.metric import Metric
@@ -25,6 +25,7 @@ __all__ = [
     "Coefficients",
     "Data",
     "InputError",
+    "InvalidOutput",
     "Mean",
     "Metric",
     "Noise",

@@ -10,8 +10,6 @@ from annotated_types import Ge, Gt, Lt
 
 from screenbench import Data, Path, Selection
 from screenbench.kernels import Floats
-from screenbench.screening.adapters import sparse_selection
-from screenbench.screening.rule import default_max_size
 
 
 def needs(package: str) -> Callable[[], None]:
@@ -41,16 +39,16 @@ def sklearn_lasso_cv(X: Floats, y: Floats, rng: np.random.Generator, *, folds: A
     from sklearn.model_selection import KFold
 
     splitter = KFold(min(folds, len(y)), shuffle=True, random_state=int(rng.integers(2**31)))
-    return sparse_selection(LassoCV(cv=splitter).fit(X, y / y.std()).coef_ * y.std())
+    return Selection.from_coef(LassoCV(cv=splitter).fit(X, y / y.std()).coef_ * y.std())
 
 
 def abess(X: Floats, y: Floats, data: Data, *, max_size: Annotated[int, Ge(1)] | None = None) -> Selection:
     """abess's best subset under its own EBIC. Sizes go up to screenbench's default cap, above abess's own."""
     from abess.linear import LinearRegression
 
-    largest = min(max_size or default_max_size(data), data.d, data.n - 2)
+    largest = min(max_size or data.default_max_size, data.d, data.n - 2)
     model = LinearRegression(support_size=range(largest + 1), ic_type="ebic", thread=1).fit(X, y / y.std())
-    return sparse_selection(np.ravel(model.coef_) * y.std())
+    return Selection.from_coef(np.ravel(model.coef_) * y.std())
 
 
 def skglm(

@@ -10,8 +10,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from annotated_types import Ge, Le
 
-from screenbench import Data, Selection
-from screenbench._base.errors import InvalidOutput
+from screenbench import Data, InvalidOutput, Selection
 from screenbench.kernels import Array, Floats
 from screenbench.plugins import note_file
 from screenbench_peers.r_packages import note_loaded, script_builds

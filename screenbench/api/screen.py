@@ -4,10 +4,7 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from screenbench.screening.data import Context, prepare
-from screenbench.screening.fit import fit
-from screenbench.screening.inputs import checked_inputs
-from screenbench.screening.linear_model import in_callers_terms
+from screenbench.screening.problem import select
 from screenbench.screening.resolve import resolve_method
 from screenbench.screening.selection import Selection
 
@@ -31,10 +28,7 @@ def screen(X: Any, y: Any, method: Any = "omp", *, seed: int = 0, **params: Any)
 
     registry = installed_registry()
     spec = {**method, **params} if isinstance(method, Mapping) else {"method": method, **params}
-    resolved = resolve_method(spec, registry)
-    table, response = checked_inputs(X, y)
-    data = prepare(table, response, Context(registry, seed), table.locate(resolved.keep))
-    selection = in_callers_terms(fit(resolved, data), data)
+    selection = select(X, y, resolve_method(spec, registry), registry, seed)
     if selection.at_cap:
         message = "the chosen model is the last that max_size allows, so the cap may have decided it"
         warnings.warn(message, SizeCapWarning, stacklevel=2)

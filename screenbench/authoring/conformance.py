@@ -11,11 +11,8 @@ import numpy as np
 from screenbench._base.arrays import Floats
 from screenbench._base.errors import describe
 from screenbench.plugins.registry import Registry, installed_registry
-from screenbench.screening.data import Context, prepare
-from screenbench.screening.fit import fit
-from screenbench.screening.inputs import checked_inputs
-from screenbench.screening.linear_model import in_callers_terms
 from screenbench.screening.method import Method
+from screenbench.screening.problem import select
 from screenbench.screening.resolve import resolve_method
 from screenbench.simulation.seeds import seed_globals
 
@@ -55,9 +52,7 @@ class _Subject:
 
     def select(self, X: Floats, y: Floats) -> set[int]:
         seed_globals(0)  # as a run does
-        table, response = checked_inputs(X, y)
-        data = prepare(table, response, Context(self._registry, 0), table.locate(self._method.keep))
-        return set(in_callers_terms(fit(self._method, data), data).support.tolist())
+        return set(select(X, y, self._method, self._registry).support.tolist())
 
     def must_find(self, true: set[int], selected: set[int], where: str) -> None:
         if self.baseline or true <= selected:

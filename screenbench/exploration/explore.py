@@ -3,20 +3,21 @@
 import itertools
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from screenbench._base.arrays import Floats, Indices
 from screenbench._base.errors import describe
-from screenbench.exploration.methods import select
+from screenbench.exploration.methods import fit_top
 from screenbench.families.gaussian import Gaussian
 from screenbench.matrix.frame import frame_of
 from screenbench.plugins.registry import Registry
-from screenbench.screening.data import Context, Data, prepare
-from screenbench.screening.linear_model import LinearModel, in_callers_terms
+from screenbench.screening.data import Data
+from screenbench.screening.linear_model import LinearModel
 from screenbench.screening.method import Method, Screener
+from screenbench.screening.problem import pose, solve
 from screenbench.screening.selection import Selection
 from screenbench.screening.validation import held_out_losses
 from screenbench.simulation.seeds import seed_for, seed_globals
@@ -72,10 +73,10 @@ def explore(
     progress: Callable[[str, int, int], None],
 ) -> Exploration:
     features = dataset.features
-    data = prepare(
+    data = pose(
         features.table,
         Gaussian(dataset.y),
-        Context(registry, 0),
+        registry,
         dataset.keep,
         rows=features.rows,
         columns=features.columns,
@@ -132,8 +133,7 @@ class _Splits:
 
     def _fit(self, method: Method, data: Data, seed: int) -> Selection:
         seed_globals(seed)
-        seeded = replace(data, context=Context(data.context.registry, seed))
-        return in_callers_terms(select(method, seeded, self._settings.top), data)
+        return solve(method, data.reseeded(seed), partial(fit_top, top=self._settings.top))
 
 
 def _best_first(selection: Selection, data: Data) -> list[int]:

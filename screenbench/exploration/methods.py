@@ -15,7 +15,7 @@ from screenbench.screening.method import Method
 from screenbench.screening.selection import Selection
 
 DEFAULT_METHODS = ("omp", "lasso", "scad", "{method: isis, then: scad}", "sis")
-_SLACK = 10  # a penalised path may step over the size that is wanted
+_SLACK = 10  # a path can end a little short of its cap
 
 
 def resolve_methods(typed: Sequence[str], registry: Registry, *, with_keep: bool) -> dict[str, Method]:
@@ -36,7 +36,7 @@ def _chain_name(method: Method) -> str:
     return method.screener.name + (f"-{_chain_name(method.then)}" if method.then else "")
 
 
-def select(method: Method, data: Data, top: int | None) -> Selection:
+def fit_top(method: Method, data: Data, top: int | None) -> Selection:
     """The method's own choice or, with `top`, that many from the head of its ranking."""
     if top is None:
         return fit(method, data)

@@ -10,11 +10,11 @@ from screenbench._base.arrays import Indices, read_only
 from screenbench._base.clock import Span, now
 from screenbench._base.errors import describe
 from screenbench.plugins.registry import Registry
-from screenbench.screening.data import Context, Data, prepare
+from screenbench.screening.data import Data
 from screenbench.screening.fit import fit
 from screenbench.screening.inputs import checked_inputs
-from screenbench.screening.linear_model import in_callers_terms
 from screenbench.screening.method import Method
+from screenbench.screening.problem import pose, solve
 from screenbench.screening.selection import Selection
 from screenbench.simulation.design import Design
 from screenbench.simulation.seeds import seed_for, seed_globals
@@ -32,9 +32,7 @@ class Trial:
         self.truth = self.drawn.truth()
         self._table, self._family = checked_inputs(self.drawn.sample.X, self.drawn.y)
         _freeze(self._table.matrix.array)
-        self._prepared: dict[tuple[int | str, ...], Data] = {
-            (): prepare(self._table, self._family, Context(registry, 0))
-        }
+        self._prepared: dict[tuple[int | str, ...], Data] = {(): pose(self._table, self._family, registry)}
 
     def attempt(self, method: Method, method_seed: str) -> Fit:
         """Fit, turning whatever the screener raises into a failed fit."""
@@ -54,18 +52,24 @@ class Trial:
         seed = seed_for(self._seed, method_seed)
         data = self._own_data(method, seed)
         seed_globals(seed)
-        start = now()
-        answer = fit(method, data)
-        spent = now().minus(start).minus(data.context.untimed).plus(data.context.elsewhere)
-        return self._record(in_callers_terms(answer, data), spent)
+        spent: list[Span] = []
+
+        def timed(method: Method, data: Data) -> Selection:
+            start = now()
+            answer = fit(method, data)
+            spent.append(now().minus(start).minus(data.context.untimed).plus(data.context.elsewhere))
+            return answer
+
+        return self._record(solve(method, data, timed), *spent)
 
     def _own_data(self, method: Method, seed: int) -> Data:
         """The prepared problem, with nothing in it that an earlier screener computed or could have changed."""
-        context = Context(self._registry, seed)
         if method.keep not in self._prepared:
-            self._prepared[method.keep] = prepare(self._table, self._family, context, self._table.locate(method.keep))
-        data = self._prepared[method.keep]
-        return replace(data, y=read_only(data.y.copy()), context=context, known_marginal=None)
+            self._prepared[method.keep] = pose(
+                self._table, self._family, self._registry, self._table.locate(method.keep)
+            )
+        data = self._prepared[method.keep].reseeded(seed)
+        return replace(data, y=read_only(data.y.copy()), known_marginal=None)
 
     def _record(self, selection: Selection, spent: Span) -> Fit:
         assert selection.coef is not None

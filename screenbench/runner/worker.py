@@ -30,10 +30,8 @@ from screenbench.runner.protocol import Alive, Compiling, Drawn, Failure, Fitted
 from screenbench.runner.tracker import Reader, Tracker
 from screenbench.runner.trial import Trial
 from screenbench.scenario.designs import resolve_design
-from screenbench.screening.data import Context, prepare
-from screenbench.screening.fit import fit
-from screenbench.screening.inputs import checked_inputs
-from screenbench.screening.method import Method
+from screenbench.screening.method import Method, Screener
+from screenbench.screening.problem import select
 from screenbench.screening.resolve import resolve_method
 from screenbench.simulation.design import Design
 from screenbench.simulation.seeds import digest
@@ -64,13 +62,11 @@ class Worker:
     def load_kernels(self) -> None:
         """Load or compile kernels on toy data, outside any fit's deadline."""
         X = np.random.default_rng(0).standard_normal((12, 30)).T
-        toy = prepare(*checked_inputs(X, X[:, 0] + X[:, 1] ** 3), Context(self._registry, 0))
-        toy.refit([0])
-        for method, _ in self._methods:
-            for stage in method.stages():
-                if stage.screener.compiled and all(inner.screener.compiled for inner in stage.stages()):
-                    with suppress(Exception):  # a real fault will show in the real fits
-                        fit(stage, toy)
+        stages = [stage for method, _ in self._methods for stage in method.stages()]
+        compiled = [stage for stage in stages if all(inner.screener.compiled for inner in stage.stages())]
+        for method in (Method(Screener("first", lambda: [0])), *compiled):  # the harness has kernels of its own
+            with suppress(Exception):  # a real fault will show in the real fits
+                select(X, X[:, 0] + X[:, 1] ** 3, replace(method, keep=()), self._registry)
         gc.freeze()  # so that no fit is charged for a sweep over numba's objects
 
     def run(self, tasks: list[Task]) -> None:

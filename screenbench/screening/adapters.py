@@ -43,11 +43,5 @@ def fit_estimator(estimator: Any, X: Floats, y: Floats, rng: np.random.Generator
             return Selection(support)
         return Selection(support, rank(np.nan_to_num(model.scores_, nan=-np.inf)))
     if hasattr(model, "coef_"):
-        return sparse_selection(np.ravel(model.coef_))
+        return Selection.from_coef(np.ravel(model.coef_))
     raise InvalidOutput(f"{type(model).__name__} has neither get_support() nor coef_ after fitting")
-
-
-def sparse_selection(coef: Floats) -> Selection:
-    """The non-zero coefficients, ranked by size."""
-    ranking = rank(np.abs(coef))[: np.count_nonzero(coef)]
-    return Selection(ranking, ranking, coef)

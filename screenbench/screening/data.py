@@ -2,41 +2,25 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from screenbench._base.arrays import NO_INDICES, Array, Floats, Indices, read_only
-from screenbench._base.clock import NO_TIME, Span, now
-from screenbench._base.errors import InputError
+from screenbench._base.clock import Span, now
 from screenbench.families.gaussian import Gaussian
 from screenbench.families.interface import Family
 from screenbench.matrix.frame import Frame, covariate_basis, standardise
 from screenbench.matrix.source import Source
 from screenbench.matrix.table import Table
+from screenbench.screening.context import Context
 from screenbench.screening.selection import Selection
-
-if TYPE_CHECKING:
-    from screenbench.plugins.registry import Registry
-
-
-@dataclass
-class Context:
-    """What one fit shares with every fit nested in it."""
-
-    registry: Registry
-    seed: int
-    untimed: Span = NO_TIME
-    elsewhere: Span = NO_TIME  # timed by other processes
-
-    @cached_property
-    def rng(self) -> np.random.Generator:
-        return np.random.default_rng(self.seed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,11 +91,18 @@ class Data:
         known = self.known_marginal
         return read_only(self.frame.marginal(self.y) if known is None else known)
 
-    def capped(self, max_size: int) -> Data:
-        """The same problem with another `max_size`. Every fit needs one, and `replace` is slow."""
-        copy = object.__new__(Data)
-        vars(copy).update(vars(self), max_size=max_size)
-        return copy
+    def ebic_penalty(self, gamma: float = 1.0) -> float:
+        """What one more column adds to log(RSS / n) under EBIC or, with a gamma of 0, BIC."""
+        n = max(self.free_rows, 2)
+        return (math.log(n) + 2 * gamma * math.log(self.original_d)) / n
+
+    @property
+    def default_max_size(self) -> int:
+        """The size at which the best of d noise columns starts to pay for its own EBIC penalty."""
+        return self.feasible_size(int(math.log(max(self.free_rows, 2)) / self.ebic_penalty() + 1e-9))
+
+    def feasible_size(self, size: int) -> int:
+        return max(1, min(size, self.free_rows - 2, self.d))
 
     def take(self, columns: ArrayLike) -> Floats:
         """A new n × len(columns) array of standardised columns."""
@@ -156,21 +147,31 @@ class Data:
         kept = self.keep
         if keep is not None:
             kept = np.union1d(kept, self.columns[_positions(keep, self.d, "column")])
-        part = _prepared(
+        part = prepare(
             self.frame.table, family.take(chosen), self.context, kept, self.rows[chosen], self.columns[which]
         )
         return replace(part, original_d=self.original_d)
 
     def run(self, screener: Any, **subset: ArrayLike | None) -> Selection:
         """Run another screener, on a `subset` if one is described, and return its answer as numbered here."""
-        from screenbench.screening.fit import fit, widen
-        from screenbench.screening.resolve import resolve_method
+        if not subset:
+            return self.context.run(screener, replace(self, grid=None))
+        part = self.subset(**subset)
+        return self.widen(self.context.run(screener, part), part)
 
-        method = resolve_method(screener, self.context.registry, nested=True)
-        part = self.subset(**subset) if subset else replace(self, grid=None)
-        if part.keep.size and (refuser := method.refusing_keep()):
-            raise InputError(f"{refuser} cannot be used with keep")
-        return widen(fit(method, part), part, self) if subset else fit(method, part)
+    def widen(self, selection: Selection, part: Data) -> Selection:
+        """Renumber and rescale a selection made on a subset."""
+        numbers = np.searchsorted(self.columns, part.columns)
+        coef = None
+        if selection.coef is not None:
+            coef = np.zeros(self.d)
+            coef[numbers] = selection.coef * self.scales[numbers] / part.scales
+        path = None if selection.path is None else selection.path.renumbered(numbers)
+        support, ranking = numbers[selection.support], numbers[selection.ranking]
+        return Selection(support, ranking, coef, path=path, at_cap=selection.at_cap)
+
+    def reseeded(self, seed: int) -> Data:
+        return replace(self, context=Context(self.context.run, seed))
 
     @contextmanager
     def untimed(self) -> Iterator[None]:
@@ -186,25 +187,7 @@ class Data:
         self.context.elsewhere = self.context.elsewhere.plus(Span(seconds, queued))
 
 
-def prepare(
-    table: Table,
-    family: Family,
-    context: Context,
-    keep: Indices = NO_INDICES,
-    *,
-    rows: Indices | None = None,
-    columns: Indices | None = None,
-) -> Data:
-    """The problem on the table, or on some of its rows and columns. `family` is bound to those rows."""
-    rows = np.arange(table.matrix.shape[0]) if rows is None else rows
-    columns = np.arange(table.matrix.shape[1]) if columns is None else columns
-    data = _prepared(table, family, context, keep, rows, columns)
-    if data.free_rows < 3:
-        raise InputError(f"keep names {len(keep)} columns, which leaves too few of the {data.n} samples to screen")
-    return data
-
-
-def _prepared(table: Table, family: Family, context: Context, keep: Indices, rows: Indices, columns: Indices) -> Data:
+def prepare(table: Table, family: Family, context: Context, keep: Indices, rows: Indices, columns: Indices) -> Data:
     basis = covariate_basis(table, rows, keep)
     y = family.null_residual(basis)
     frame, marginal = standardise(table, rows, columns, y, basis)

@@ -22,18 +22,7 @@ def fit(method: Method, data: Data) -> Selection:
     if method.then is None:
         return first
     screened = replace(data.subset(columns=first.support), redo=partial(_screen_again, method, data))
-    return widen(fit(method.then, screened), screened, data)
-
-
-def widen(selection: Selection, part: Data, whole: Data) -> Selection:
-    """Renumber and rescale a selection made on a subset."""
-    numbers = np.searchsorted(whole.columns, part.columns)
-    coef = None
-    if selection.coef is not None:
-        coef = np.zeros(whole.d)
-        coef[numbers] = selection.coef * whole.scales[numbers] / part.scales
-    path = None if selection.path is None else selection.path.renumbered(numbers)
-    return Selection(numbers[selection.support], numbers[selection.ranking], coef, path=path, at_cap=selection.at_cap)
+    return data.widen(fit(method.then, screened), screened)
 
 
 def _screen_again(method: Method, data: Data, rows: Indices) -> Data:
@@ -44,7 +33,7 @@ def _screen_again(method: Method, data: Data, rows: Indices) -> Data:
 def _first_stage(method: Method, data: Data) -> Selection:
     if _nothing_to_find(data):
         return Selection(NO_INDICES)
-    data = data.capped(method.rule.size_cap(data))
+    data = replace(data, max_size=method.rule.size_cap(data))
     output = _call(method, data)
     if isinstance(output, Path):
         return choose(method.rule, candidates_of(output, data, refit=method.rule.refits), partial(_trace, method))

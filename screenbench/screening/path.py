@@ -9,12 +9,6 @@ from numpy.typing import ArrayLike
 from screenbench._base.arrays import Floats, Indices, Mask
 
 
-def nested_members(count: int) -> Mask:
-    """`np.tri`, in a fifth of its time for a short path."""
-    steps = np.arange(count)
-    return steps[:, None] >= steps
-
-
 @dataclass(frozen=True, eq=False)
 class Path:
     """Candidate models. The harness puts the empty one in front, and chooses among them."""
@@ -31,7 +25,7 @@ class Path:
     def nested(cls, order: ArrayLike) -> "Path":
         """The models made of the first one, two, … of these columns."""
         columns = np.asarray(order)
-        return cls(columns, nested_members(len(columns)))
+        return cls(columns, np.tri(len(columns), dtype=bool))
 
     @classmethod
     def from_supports(cls, supports: Iterable[Iterable[int]]) -> "Path":

@@ -1,21 +1,25 @@
 """From a name, function or mapping to a checked Method."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
+from screenbench._base.component import Component
 from screenbench._base.errors import InputError, within
 from screenbench._base.parameters import Parameter, check_values, with_known_keys
 from screenbench.screening.method import IS_SPEC, RULE_PARAMETERS, Method, Screener
 
-if TYPE_CHECKING:
-    from screenbench.plugins.registry import Registry
-
 _KEEP = Parameter("keep", list[int | str], ())
 
 
-def resolve_method(spec: Any, registry: Registry, *, nested: bool = False) -> Method:
+class Lookup(Protocol):
+    """What screening needs of the registry."""
+
+    def screener(self, name_or_object: Any) -> Screener: ...
+
+    def with_files(self, component: Component, params: dict[str, Any]) -> dict[str, Any]: ...
+
+
+def resolve_method(spec: Any, registry: Lookup, *, nested: bool = False) -> Method:
     if isinstance(spec, Method):
         return spec
     given = with_known_keys(spec, ("method", "then", "keep")) if isinstance(spec, Mapping) else {"method": spec}

@@ -36,20 +36,10 @@ class Rule:
 
     def size_cap(self, data: Data) -> int:
         if self.max_size is not None:
-            return _clipped(self.max_size, data)
+            return data.feasible_size(self.max_size)
         if self.criterion == "cv":
-            return _clipped(data.free_rows - math.ceil(data.n / self.folds) - 2, data)
-        return default_max_size(data)
-
-
-def default_max_size(data: Data) -> int:
-    """The size at which the best of d noise columns starts to pay for its own EBIC penalty."""
-    n = max(data.free_rows, 2)
-    return _clipped(int(n * math.log(n) / (math.log(n) + 2 * math.log(data.original_d)) + 1e-9), data)
-
-
-def _clipped(size: int, data: Data) -> int:
-    return max(1, min(size, data.free_rows - 2, data.d))
+            return data.feasible_size(data.free_rows - math.ceil(data.n / self.folds) - 2)
+        return data.default_max_size
 
 
 def choose(rule: Rule, path: Candidates, trace: Callable[[Data], Candidates]) -> Selection:
@@ -78,14 +68,9 @@ def _last_like(path: Candidates, position: int) -> int:
 
 
 def _information(rule: Rule, path: Candidates) -> Floats:
-    n = path.data.free_rows
-    penalty = {
-        "ebic": math.log(n) + 2 * rule.ebic_gamma * math.log(path.data.original_d),
-        "bic": math.log(n),
-        "aic": 2.0,
-        "none": 0.0,
-    }[rule.criterion]
-    return path.data.family.misfit(path.rss, n) + path.sizes * (penalty / n)
+    data = path.data
+    penalties = {"ebic": data.ebic_penalty(rule.ebic_gamma), "bic": data.ebic_penalty(0), "aic": 2 / data.free_rows}
+    return data.family.misfit(path.rss, data.free_rows) + path.sizes * penalties.get(rule.criterion, 0.0)
 
 
 def _held_out_errors(rule: Rule, path: Candidates, trace: Callable[[Data], Candidates]) -> Floats:
@@ -96,7 +81,7 @@ def _held_out_errors(rule: Rule, path: Candidates, trace: Callable[[Data], Candi
     def train(rows: Indices) -> LinearModel:
         fold = data.redo(rows) if data.redo else data.subset(rows=rows)
         # A fold's own first stage may keep more columns than the full data's did.
-        cap = _clipped(rule.max_size or data.n, fold)
+        cap = fold.feasible_size(rule.max_size or data.n)
         fold_path = trace(replace(fold, max_size=cap, grid=path.grid))
         return linear_model(fold, fold_path.columns, fold_path.coefs[:count])
 

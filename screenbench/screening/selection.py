@@ -36,6 +36,12 @@ class Selection:
         ranking = rank(scores)
         return cls(ranking[:size], ranking)
 
+    @classmethod
+    def from_coef(cls, coef: Floats) -> "Selection":
+        """The columns with non-zero coefficients, ranked by their size."""
+        ranking = rank(np.abs(coef))[: np.count_nonzero(coef)]
+        return cls(ranking, ranking, coef)
+
     def __repr__(self) -> str:
         names = "" if self.names is None else f", names={list(self.names)}"
         cap = ", at_cap=True" if self.at_cap else ""

@@ -11,7 +11,6 @@ import numpy as np
 from screenbench import Data
 from screenbench.kernels import Floats, Indices
 from screenbench.kernels.compiled import kernel
-from screenbench.screening.rule import default_max_size
 from screenbench_methods.penalties import Penalty, lambda_grid
 
 _MOST_HALVINGS = 30  # columns that still enter together are tied
@@ -43,7 +42,7 @@ def steps_for(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: float 
     return Steps(
         grid=grid,
         required=required,
-        small=default_max_size(data),
+        small=data.default_max_size,
         max_size=data.max_size,
         leap=data.d if data.max_size == data.d else (data.max_size + 1) // 2,
         crowded=penalty.crowded_lambda(data),

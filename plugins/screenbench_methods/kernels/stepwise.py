@@ -7,7 +7,6 @@ import numpy as np
 from screenbench import Data, Path
 from screenbench.kernels import Array
 from screenbench.kernels.compiled import kernel
-from screenbench.screening.path import nested_members
 from screenbench_methods.kernels.coding import LARGE
 from screenbench_methods.kernels.greedy import (
     Greedy,
@@ -39,7 +38,7 @@ def stepwise_path(data: Data, *, rescale: bool) -> Path:
     k = int(state.size[0])
     coefs = state.coefs[:k, :k] / math.sqrt(data.n)
     rss = state.rss[1 : k + 1]
-    return Path(state.order[:k], nested_members(k), coefs, rss, capped=k == data.max_size, least_squares=True)
+    return Path(state.order[:k], np.tri(k, dtype=bool), coefs, rss, capped=k == data.max_size, least_squares=True)
 
 
 @kernel

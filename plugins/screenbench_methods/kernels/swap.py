@@ -11,7 +11,6 @@ from screenbench.kernels.compiled import kernel
 from screenbench.kernels.qr import regress
 from screenbench.kernels.vectors import dot
 from screenbench.matrix.columns import load_column
-from screenbench.screening.path import nested_members
 from screenbench_methods.kernels.coding import drive
 from screenbench_methods.kernels.greedy import Greedy, add, bound_scores, empty_model, find_best, fits_exactly
 from screenbench_methods.kernels.panel import Panel, panel_for, scan, scan_with_threads, set_probe
@@ -39,13 +38,13 @@ class Search(NamedTuple):
 
 
 def swap_path(data: Data, candidates: int) -> Path:
-    panel, size, n = panel_for(data, probes=2), data.max_size, data.free_rows
+    panel, size = panel_for(data, probes=2), data.max_size
     state = empty_model(data, panel, size)
     candidates = min(candidates, data.d)
     search = Search(
         y=state.residual.copy(),
-        penalty=(math.log(n) + 2 * math.log(data.original_d)) / n,
-        clear_gain=n ** (-1 / n),
+        penalty=data.ebic_penalty(),
+        clear_gain=math.exp(-data.ebic_penalty(0)),
         rss=np.array([state.rss[0]] + [np.inf] * size),
         columns=np.empty((size, size), np.intp),
         coefs=np.empty((size, size)),
@@ -60,7 +59,7 @@ def swap_path(data: Data, candidates: int) -> Path:
     drive(_advance, (search, state), panel, scan_with_threads)
 
     count = int(np.isfinite(search.rss).sum()) - 1
-    rows, places = nested_members(count).nonzero()
+    rows, places = np.tri(count, dtype=bool).nonzero()
     entries = search.columns[rows, places]
     ranking = np.fromiter(dict.fromkeys(entries.tolist()), np.intp)
     rank_of = np.empty(data.d, np.intp)
