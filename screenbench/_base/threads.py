@@ -37,7 +37,7 @@ def split(function: Callable[..., T], *arguments: Any, count: int, cost: int) ->
 @cache
 def usable_cores() -> int:
     """The cores that affinity and container quotas leave to this process."""
-    from loky import cpu_count
+    from joblib import cpu_count
 
     return int(cpu_count())
 
