@@ -9,8 +9,8 @@ import numpy as np
 from screenbench._base.errors import InputError
 from screenbench._base.text import folded
 from screenbench.tables.features import describe_rows
-from screenbench.tables.labels import counts_rows
-from screenbench.tables.names import first_repeat, is_id_name, may_be_id_name, require, some
+from screenbench.tables.labels import can_hold_ids, is_named_id
+from screenbench.tables.names import first_repeat, require, some
 from screenbench.tables.options import Options
 from screenbench.tables.sheet import Sheet
 
@@ -66,12 +66,10 @@ def _id_column(sheet: Sheet, source: Sheet, ids: list[str], response: int) -> in
     """Of the columns that hold some of the IDs: one named as the data's is, else like an ID, else the fullest."""
     wanted, merits = set(map(_plain, ids)), {}
     for k, name in enumerate(source.names):
-        named = bool(name) and (is_id_name(name) or may_be_id_name(name))
         same = bool(name) and folded(name) == folded(sheet.id_column or "")
         overlap = len(wanted & set(map(_plain, source.grid.column(k))))
-        positional = counts_rows(source.grid, k) and not (named or same or sheet.grid.format == "npy")
-        if k != response and overlap and not positional:
-            merits[k] = same, named, overlap
+        if k != response and overlap and (same or sheet.grid.format == "npy" or can_hold_ids(source.grid, k)):
+            merits[k] = same, is_named_id(source.grid, k), overlap
     if not merits:
         raise InputError(f"no column holds the data's sample IDs ({some(ids)}); rows are never paired by position")
     best = [k for k, merit in merits.items() if merit == max(merits.values())]

@@ -39,8 +39,7 @@ def split_off_labels(
     blank = [k for k in unnamed if not texts[k] and np.isnan(grid.values[:, k]).all()]
     free = [k for k in range(len(header)) if k not in used and k not in blank]
     found = _annotations(grid, free, texts) if transposed else _identifiers(grid, free, texts)
-    # Row numbers are no names: joining by them would be joining by position.
-    naming = [k for k in found if _is_named_id(grid, k) or not counts_rows(grid, k)]
+    naming = [k for k in found if can_hold_ids(grid, k)]
     naming.sort(key=lambda k: (header[k] != "IID", not (texts[k] or header[k])))
     chosen: int | None
     if given is not None:
@@ -61,12 +60,17 @@ def split_off_labels(
     return Labels(header[chosen], _checked_names(grid, chosen, "feature" if transposed else "sample", notes), data)
 
 
-def counts_rows(grid: Grid, column: int) -> bool:
+def can_hold_ids(grid: Grid, column: int) -> bool:
+    """Row numbers are no IDs unless they are named as such: joining by them would be joining by position."""
+    return is_named_id(grid, column) or not _counts_rows(grid, column)
+
+
+def _counts_rows(grid: Grid, column: int) -> bool:
     values = grid.values[:, column]
     return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
 
 
-def _is_named_id(grid: Grid, column: int) -> bool:
+def is_named_id(grid: Grid, column: int) -> bool:
     name = grid.header[column]
     generic = folded(name) in ("", "#", "unnamed: 0", "index", "row")
     return not generic and (is_id_name(name) or may_be_id_name(name) or column in grid.index)
@@ -81,7 +85,7 @@ def _identifiers(grid: Grid, free: list[int], texts: Indices) -> list[int]:
     def identifies(k: int) -> bool:
         if k in grid.index:
             return True
-        if k == free[0] and (counts_rows(grid, k) or _is_zero_padded(grid, k) or _is_varied_text(grid, k, texts)):
+        if k == free[0] and (_counts_rows(grid, k) or _is_zero_padded(grid, k) or _is_varied_text(grid, k, texts)):
             return True
         if is_id_name(header[k]) and (header[k] or k == free[0]):
             # Further in, a column of fractions is a measurement, whatever it is called.
@@ -90,7 +94,7 @@ def _identifiers(grid: Grid, free: list[int], texts: Indices) -> list[int]:
         return may_be_id_name(header[k]) and (_distinct_integers(grid, k) or _is_varied_text(grid, k, texts))
 
     found = [k for k in dict.fromkeys([*free[:5], *free[-1:]]) if identifies(k)]
-    if all(counts_rows(grid, k) and not header[k] for k in found):
+    if all(_counts_rows(grid, k) and not header[k] for k in found):
         found += [k for k in free if texts[k] == len(grid.values) and _is_varied_text(grid, k, texts)][:1]
     return found
 
@@ -104,7 +108,7 @@ def _annotations(grid: Grid, free: list[int], texts: Indices) -> list[int]:
 
     def annotates(k: int) -> bool:
         named = is_annotation_name(header[k]) or (is_id_name(header[k]) and (bool(header[k]) or k == free[0]))
-        return k <= leading or k in grid.index or k in textual or named or (k == free[0] and counts_rows(grid, k))
+        return k <= leading or k in grid.index or k in textual or named or (k == free[0] and _counts_rows(grid, k))
 
     return [k for k in free if annotates(k)]
 

@@ -248,6 +248,14 @@ def test_row_numbers_never_decide_a_join(tmp_path):
         read(tmp_path, FEATURES.reset_index(drop=True).to_csv(), response_file=response)
 
 
+@pytest.mark.parametrize("name", ["", "index", "Unnamed: 0", "row"])
+def test_row_numbers_are_no_ids_in_either_file(tmp_path, name):
+    numbered = pd.RangeIndex(8, name=name)
+    for data, response in [(numbered, numbered.rename("id")), (numbered.rename("id"), numbered)]:
+        with pytest.raises(InputError, match=r"no column (of|holds the data's sample) IDs"):
+            read(tmp_path, FEATURES.set_axis(data).to_csv(), response_file=TABLE[["y"]].set_axis(response).to_csv())
+
+
 def test_a_response_file_as_r_writes_it_and_on_another_sheet(tmp_path):
     pytest.importorskip("openpyxl")
     assert_clean(
