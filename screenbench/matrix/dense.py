@@ -5,7 +5,8 @@ import numpy as np
 from screenbench._base.arrays import Array, Floats, Indices, read_only
 from screenbench._base.threads import split
 from screenbench.matrix.interface import Moments
-from screenbench.matrix.source import Source, load
+from screenbench.matrix.loading import load
+from screenbench.matrix.source import Source
 
 
 class Dense:

@@ -7,7 +7,8 @@ import numpy as np
 
 from screenbench._base.arrays import Array, Floats, Indices
 from screenbench.kernels.tolerances import IN_SPAN
-from screenbench.matrix.source import Source, load
+from screenbench.matrix.loading import load
+from screenbench.matrix.source import Source
 from screenbench.matrix.table import Table
 
 BLOCK_ELEMENTS = 1 << 18

@@ -2,10 +2,7 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from screenbench._base.arrays import Array, Floats, Indices
-from screenbench._base.threads import split
+from screenbench._base.arrays import Array, Floats
 
 
 class Source(NamedTuple):
@@ -20,12 +17,3 @@ class Source(NamedTuple):
     factors: Floats
     own_means: bool  # `means` are those of these rows, so a prepared column sums to zero
     basis: Floats  # orthonormal rows that span the kept covariates
-
-
-def load(source: Source, which: Indices) -> Floats:
-    """Some prepared columns, one to a row."""
-    from screenbench.matrix.columns import load_columns
-
-    out = np.empty((len(which), len(source.rows)))
-    split(load_columns, source, np.array(which, np.intp), out, count=len(which), cost=len(source.rows))
-    return out

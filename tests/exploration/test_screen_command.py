@@ -9,8 +9,9 @@ from browser import opened
 from helpers import cli, shared_file, standard_problem, write
 from screenbench.exploration.explore import Settings, explore
 from screenbench.exploration.methods import resolve_methods
+from screenbench.matrix.dense import Dense
+from screenbench.matrix.table import Table
 from screenbench.plugins.registry import installed_registry
-from screenbench.screening.inputs import Table
 from screenbench.tables.dataset import Dataset
 from screenbench.tables.features import Features
 
@@ -18,7 +19,7 @@ QUICK = ("--folds", 0, "--subsamples", 0, "--out", "out")
 
 
 def explored(X, y, methods=(), **settings):
-    dataset = Dataset(Features(Table(X), np.arange(len(X)), np.arange(X.shape[1])), "y", y, np.empty(0, int), [])
+    dataset = Dataset(Features(Table(Dense(X)), np.arange(len(X)), np.arange(X.shape[1])), "y", y, np.empty(0, int), [])
     registry = installed_registry()
     return explore(
         dataset, resolve_methods(methods, registry, with_keep=False), registry, Settings(**settings), lambda *_: None
