@@ -15,6 +15,7 @@ from numba.extending import intrinsic
 GROUP = 8  # columns that share one reduction
 LANES = 2 * GROUP
 BLOCK = 32  # columns that lie side by side
+_CODE, _SUM = ir.IntType(16), ir.IntType(32)
 
 
 def _vector(bits: int, lanes: int) -> Any:
@@ -34,16 +35,21 @@ def _accumulate(builder: Any, total: Any, first: Any, second: Any) -> None:
     builder.store(builder.add(builder.load(total), _add_pairs(builder, products, products, lanes // 2)), total)
 
 
-def _load(builder: Any, pointer: Any, kind: Any, step: Any) -> Any:
-    return builder.load(builder.gep(builder.bitcast(pointer, kind.as_pointer()), [step]), align=2)
+def _at(builder: Any, pointer: Any, kind: Any, offset: Any) -> Any:
+    """The address of the offset-th value of this kind. The kind is spelt out, since LLVM's pointers have none."""
+    return builder.gep(builder.bitcast(pointer, kind.as_pointer()), [offset], source_etype=kind)
+
+
+def _load(builder: Any, pointer: Any, kind: Any, offset: Any) -> Any:
+    return builder.load(_at(builder, pointer, kind, offset), align=2, typ=kind)
 
 
 def _store(builder: Any, sums: Any, pointer: Any, offset: Any) -> None:
-    builder.store(sums, builder.bitcast(builder.gep(pointer, [offset]), sums.type.as_pointer()), align=4)
+    builder.store(sums, builder.bitcast(_at(builder, pointer, _SUM, offset), sums.type.as_pointer()), align=4)
 
 
-def _row(builder: Any, array: Any, number: Any) -> Any:
-    return builder.gep(array.data, [builder.mul(number, builder.extract_value(array.shape, 1))])
+def _row(builder: Any, array: Any, kind: Any, number: Any) -> Any:
+    return _at(builder, array.data, kind, builder.mul(number, builder.extract_value(array.shape, 1)))
 
 
 def _for_arrays(emit: Callable[..., None], *kinds: Any) -> Any:
@@ -62,8 +68,8 @@ def _group_products(_: Any, codes: Any, columns: Any, probe: Any, out: Any, star
 
     def emit(builder: Any, codes: Any, columns: Any, probe: Any, out: Any, start: Any) -> None:
         integer, kind = start.type, _vector(16, LANES)
-        numbers = [builder.load(builder.gep(columns.data, [builder.add(start, integer(k))])) for k in range(GROUP)]
-        rows = [_row(builder, codes, builder.zext(number, integer)) for number in numbers]
+        numbers = [_load(builder, columns.data, _SUM, builder.add(start, integer(k))) for k in range(GROUP)]
+        rows = [_row(builder, codes, _CODE, builder.zext(number, integer)) for number in numbers]
         totals = [cgutils.alloca_once_value(builder, _vector(32, GROUP)(None)) for _ in rows]
         with cgutils.for_range(builder, builder.udiv(probe.nitems, integer(LANES))) as loop:
             weights = _load(builder, probe.data, kind, loop.index)
@@ -80,19 +86,19 @@ def _group_products(_: Any, codes: Any, columns: Any, probe: Any, out: Any, star
 def _for_probes(count: int) -> Any:
     def emit(builder: Any, codes: Any, probes: Any, out: Any, block: Any) -> None:
         integer, sums = block.type, _vector(32, 16)
-        first, parts = _row(builder, codes, block), BLOCK // sums.count
+        first, parts = _row(builder, codes, _CODE, block), BLOCK // sums.count
         totals = [[cgutils.alloca_once_value(builder, sums(None)) for _ in range(parts)] for _ in range(count)]
         with cgutils.for_range(builder, builder.udiv(builder.extract_value(probes.shape, 1), integer(2))) as loop:
-            pair = builder.gep(first, [builder.mul(loop.index, integer(2 * BLOCK))])
+            pair = _at(builder, first, _CODE, builder.mul(loop.index, integer(2 * BLOCK)))
             for p in range(count):
-                two = _load(builder, _row(builder, probes, integer(p)), _vector(32, 1), loop.index)
+                two = _load(builder, _row(builder, probes, _CODE, integer(p)), _vector(32, 1), loop.index)
                 weights = builder.bitcast(builder.shuffle_vector(two, two, sums(None)), _vector(16, 2 * sums.count))
                 for k, total in enumerate(totals[p]):
                     _accumulate(builder, total, _load(builder, pair, weights.type, integer(k)), weights)
         for p in range(count):
             for k, total in enumerate(totals[p]):
                 offset = builder.add(builder.mul(block, integer(BLOCK)), integer(k * sums.count))
-                _store(builder, builder.load(total), _row(builder, out, integer(p)), offset)
+                _store(builder, builder.load(total), _row(builder, out, _SUM, integer(p)), offset)
 
     def block_products(_: Any, codes: Any, probes: Any, out: Any, block: Any) -> Any:
         """out[p, j] = column j · probes[p], for the first probes and the columns of one block of a `Panel`."""
