@@ -33,6 +33,11 @@ def kernel(function: F) -> F:
         return cast(F, numba.njit(**_OPTIONS)(function))
 
 
+def part(function: F) -> F:
+    """A named step of one kernel, compiled only within it: each level of `kernel` compiles all below it again."""
+    return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
+
+
 @cache
 def _folder_digest(folder: pathlib.Path) -> str:
     """Of the code that a kernel in this folder can call or take constants from."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from screenbench import Path
 from screenbench.kernels import Array, Floats, Indices
-from screenbench.kernels.compiled import kernel
+from screenbench.kernels.compiled import kernel, part
 from screenbench.matrix import Source
 from screenbench_methods.kernels.active_set import ActiveSet, refit_rss, restore
 
@@ -62,12 +62,12 @@ def keep(kept: Solutions, active: ActiveSet) -> float:
             kept.rank_of[j], kept.ranking[kept.ranked[0]] = kept.ranked[0], j
             kept.ranked[0] += 1
         kept.ranks[start + a], kept.values[start + a] = kept.rank_of[j], active.beta[a]
-    kept.lambdas[count], kept.rss[count] = active.level[0], refit_rss(active)
+    kept.lambdas[count], kept.rss[count] = active.lam[0], refit_rss(active)
     kept.starts[count + 1], kept.filled[0] = start + active.size[0], count + 1
     return kept.rss[count]
 
 
-@kernel
+@part
 def go_back(kept: Solutions, active: ActiveSet, source: Source) -> None:
     """Make the last solution the active set's again."""
     stop = kept.starts[kept.filled[0]]

@@ -26,6 +26,7 @@ class Steps(NamedTuple):
     crowded: float  # below this λ, the model is known to be too large
     refines: bool
     concave: bool
+    tried: Indices  # one number: how many λs came before the current one
     position: Indices  # one number: the grid value that is being approached
     solved: Floats  # one number: the last λ accepted
     depth: Indices  # one number: the top of the next two stacks
@@ -48,6 +49,7 @@ def steps_for(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: float 
         crowded=penalty.crowded_lambda(data),
         refines=data.grid is None,
         concave=penalty.slope > 0 and penalty.initial is None,
+        tried=np.zeros(1, np.intp),
         position=np.zeros(1, np.intp),
         solved=grid[:1].copy(),
         depth=np.zeros(1, np.intp),

@@ -20,6 +20,7 @@ from screenbench_methods.kernels.memory import padded_vectors
 from screenbench_methods.kernels.products import GROUP
 from screenbench_methods.kernels.scanner import Scanner, Targets, new_targets
 
+NOT_BARRED, FOREVER = -1, 2**31 - 1
 _BINS = 192
 _NEAR = 0.8  # of its threshold: a column below this is not shortlisted
 
@@ -30,17 +31,17 @@ class Watch(NamedTuple):
     scanned: Floats
     shortlist: Targets
     near: Array  # room for the columns that might be shortlisted
-    bins: Indices
-    violators: Indices
-    excesses: Floats
-    work: Floats
+    bins: Indices  # how many of those are how near
+    violators: Indices  # the worst first
+    excesses: Floats  # of their correlations over their weights
+    column: Floats  # scratch, for an exact product
 
 
 def new_watch(data: Data, residual: Floats) -> Watch:
     """For a first scan that takes every column against this residual."""
     d = data.d
     return Watch(
-        barred=np.full(d, -1, np.int32),
+        barred=np.full(d, NOT_BARRED, np.int32),
         ceiling=np.empty(d),
         scanned=residual.copy(),
         shortlist=new_targets(min(d, max(128, d // 64, data.max_size))),
@@ -48,15 +49,22 @@ def new_watch(data: Data, residual: Floats) -> Watch:
         bins=np.empty(_BINS + 1, np.intp),
         violators=np.empty(BATCH, np.intp),
         excesses=np.empty(BATCH),
-        work=padded_vectors(1, data.n)[0],
+        column=padded_vectors(1, data.n)[0],
     )
 
 
 @kernel
-def find_violators(
-    watch: Watch, active: ActiveSet, scanner: Scanner, targets: Targets, position: int, most: int
-) -> int:
-    """List those of the targets, which ascend, that most exceed their thresholds. Return how many."""
+def bar(watch: Watch, columns: Indices, until: int) -> None:
+    for j in columns:
+        watch.barred[j] = until
+
+
+@kernel
+def find_violators(watch: Watch, active: ActiveSet, scanner: Scanner, targets: Targets, tried: int, most: int) -> int:
+    """List those of the targets, which ascend, that most exceed their thresholds. Return how many.
+
+    The first pass finds an excess that so many columns surely reach. The second computes exactly all that might.
+    """
     unit, error, weights = scanner.scales[0], scanner.scales[1], active.weights
     columns, products, excesses = targets.columns[: targets.size[0]], targets.products, watch.excesses[:most]
     threshold = floor = 100 * active.tolerance
@@ -64,15 +72,15 @@ def find_violators(
     for t in range(columns.size):
         j = columns[t] + 0  # as a signed integer
         excess = abs(products[t]) * unit - error - weights[columns[t]]
-        if excess > floor and watch.barred[j] < position:
+        if excess > floor and watch.barred[j] < tried:
             insert(watch.violators, excesses, j, excess, 0.0)
             floor = max(floor, excesses[-1])
     clear(excesses)
     for t in range(columns.size):
         j = columns[t] + 0
-        if abs(products[t]) * unit + error - weights[columns[t]] >= floor and watch.barred[j] < position:
-            load_column(scanner.source, j, watch.work)
-            correlation = abs(dot(watch.work, active.residual))
+        if abs(products[t]) * unit + error - weights[columns[t]] >= floor and watch.barred[j] < tried:
+            load_column(scanner.source, j, watch.column)
+            correlation = abs(dot(watch.column, active.residual))
             if correlation - weights[j] > threshold:
                 insert(watch.violators, excesses, j, correlation - weights[j], TIE * correlation + active.tolerance)
                 floor = max(floor, excesses[-1])
