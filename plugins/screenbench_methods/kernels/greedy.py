@@ -4,14 +4,16 @@ Columns have unit norm here. A column's score is (xᵀr)², divided, if `rescale
 square norm once the chosen columns are projected out.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 
 from screenbench import Data
 from screenbench.kernels import EXACT_FIT, IN_SPAN, TIE, Array, Floats, Indices
-from screenbench.kernels.compiled import kernel
-from screenbench.kernels.qr import back_substitute, orthonormalise
+from screenbench.kernels.compiled import kernel, part
+from screenbench.kernels.qr import back_substitute, orthonormalise, regress
 from screenbench.kernels.vectors import add_multiple, dot
 from screenbench.matrix.columns import load_column
 from screenbench_methods.kernels.leaders import clear, filled, insert
@@ -28,7 +30,8 @@ class Greedy(NamedTuple):
     coefs: Floats  # row k: the least-squares fit on the first k + 1 columns
     rss: Floats  # from the empty model on
     residual: Floats
-    work: Floats
+    y: Floats
+    column: Floats  # scratch, for an exact score
     ceiling: Array  # per column, a bound on its score, as a share of the RSS
     closed: Array  # per column: chosen, or in the span of those chosen
     left_floor: Array  # per column, a lower bound on the square norm left
@@ -39,18 +42,19 @@ class Greedy(NamedTuple):
 def empty_model(data: Data, panel: Panel, capacity: int) -> Greedy:
     """With two probes, the panel follows each new direction too, and scores are rescaled."""
     n, d, rescale = data.n, data.d, len(panel.probes) == 2
-    tracked, vectors = d if rescale else 0, padded_vectors(capacity + 2, n)
-    vectors[0, :n] = data.y
+    tracked, vectors = d if rescale else 0, padded_vectors(capacity + 3, n)
+    vectors[:2, :n] = data.y
     state = Greedy(
         rescale=rescale,
         size=np.zeros(1, np.intp),
         order=np.empty(capacity, np.intp),
-        basis=vectors[2:],
+        basis=vectors[3:],
         triangle=np.empty((capacity, capacity)),
         coefs=np.zeros((capacity, capacity)),
         rss=np.empty(capacity + 1),
         residual=vectors[0],
-        work=vectors[1],
+        y=vectors[1],
+        column=vectors[2],
         ceiling=np.empty(d, np.float32),
         closed=np.zeros(d, bool),
         left_floor=np.empty(tracked, np.float32),
@@ -110,6 +114,47 @@ def add(state: Greedy, panel: Panel, j: int) -> bool:
 
 
 @kernel
+def _rotate(first: Floats, second: Floats, cosine: float, sine: float) -> None:
+    for i in range(first.size):
+        first[i], second[i] = cosine * first[i] + sine * second[i], cosine * second[i] - sine * first[i]
+
+
+@kernel
+def remove(state: Greedy, panel: Panel, position: int) -> None:
+    """Take a column out of the factor by Givens rotations, and fit y again. The floors stay valid."""
+    size, triangle = state.size[0] - 1, state.triangle
+    for k in range(position, size):
+        state.order[k] = state.order[k + 1]
+        for a in range(k + 2):
+            triangle[k, a] = triangle[k + 1, a]
+    for k in range(position, size):
+        length = np.sqrt(triangle[k, k] ** 2 + triangle[k, k + 1] ** 2)
+        cosine, sine = triangle[k, k] / length, triangle[k, k + 1] / length
+        _rotate(triangle[k:size, k], triangle[k:size, k + 1], cosine, sine)
+        _rotate(state.basis[k], state.basis[k + 1], cosine, sine)
+    for i in range(state.y.size):
+        state.residual[i] = state.y[i]
+    regress(state.basis, triangle, state.residual, state.coefs[size - 1, :size])
+    state.size[0], state.rss[size] = size, dot(state.residual, state.residual)
+    set_probe(panel, 0, state.residual)
+
+    for j in range(state.closed.size):
+        stale = state.left_after[j] > position
+        state.left[j], state.left_after[j] = (1.0, 0) if stale else (state.left[j], state.left_after[j])
+        state.closed[j] = False
+    for k in range(size):
+        state.closed[state.order[k]] = True
+
+
+@contextmanager
+def looking_ahead(state: Greedy, among: Indices) -> Iterator[None]:
+    """Undo, on leaving, the addition of any of these columns."""
+    size, residual, closed = int(state.size[0]), state.residual.copy(), state.closed[among]
+    yield
+    state.size[0], state.residual[:], state.closed[among] = size, residual, closed
+
+
+@kernel
 def bound_scores(state: Greedy, panel: Panel) -> None:
     """Turn a scan into ceilings. The newest direction is counted once, and then its scales are zeroed."""
     scales, norm = panel.scales, np.sqrt(state.rss[state.size[0]])
@@ -132,13 +177,13 @@ def _score(state: Greedy, panel: Panel, j: int) -> float:
     """The exact score, as a share of the RSS; −1 for a closed column."""
     if state.closed[j]:
         return -1.0
-    load_column(panel.source, j, state.work)
-    score = dot(state.work, state.residual) ** 2 / state.rss[state.size[0]]
+    load_column(panel.source, j, state.column)
+    score = dot(state.column, state.residual) ** 2 / state.rss[state.size[0]]
     if not state.rescale:
         return score
     left = state.left[j]
     for k in range(state.left_after[j], state.size[0]):
-        left -= dot(state.basis[k], state.work) ** 2
+        left -= dot(state.basis[k], state.column) ** 2
     state.left[j], state.left_floor[j], state.left_after[j] = left, left, state.size[0]
     state.closed[j] = left <= IN_SPAN
     return -1.0 if left <= IN_SPAN else score / left
@@ -193,3 +238,14 @@ def find_best(state: Greedy, panel: Panel, columns: Indices, scores: Floats, nee
                 lowest, highest = min(lowest, score), max(highest, score)
             floor = max(lowest, min(highest, needed))
     return filled(scores)
+
+
+@part
+def add_best(state: Greedy, panel: Panel) -> bool:
+    """After `bound_scores`, add the best column that is not in the span. False if there is none."""
+    k = state.size[0]
+    best, score = state.order[k : k + 1], state.rss[k + 1 : k + 2]  # places that `add` is about to fill
+    while find_best(state, panel, best, score, 0.0):
+        if add(state, panel, best[0]):
+            return True
+    return False

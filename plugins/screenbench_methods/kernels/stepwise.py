@@ -11,10 +11,11 @@ from screenbench_methods.kernels.coding import LARGE
 from screenbench_methods.kernels.greedy import (
     Greedy,
     add,
+    add_best,
     bound_scores,
     empty_model,
-    find_best,
     fits_exactly,
+    looking_ahead,
     set_probes,
 )
 from screenbench_methods.kernels.panel import Panel, panel_for, scan, scan_with_threads
@@ -45,13 +46,7 @@ def stepwise_path(data: Data, *, rescale: bool) -> Path:
 def _step(state: Greedy, panel: Panel) -> bool:
     """After a scan, add the best column, and say whether the path goes on."""
     bound_scores(state, panel)
-    k = state.size[0]
-    best, score = state.order[k : k + 1], state.rss[k + 1 : k + 2]  # places that `add` is about to fill
-    while state.size[0] == k:
-        if find_best(state, panel, best, score, 0.0) == 0:
-            return False
-        add(state, panel, best[0])
-    return k + 1 < state.order.size and not fits_exactly(state)
+    return add_best(state, panel) and state.size[0] < state.order.size and not fits_exactly(state)
 
 
 @kernel
@@ -90,17 +85,16 @@ def _guess(state: Greedy, steps: list[Panel], left: Array) -> list[int]:
     """Walk on among the columns that scored best last time, leave each step's probes in place, and turn back."""
     listed = min(_SHORTLIST, len(state.closed))
     shortlist = np.argpartition(np.where(state.closed, 0, state.ceiling), -listed)[-listed:]
-    size, residual, closed = int(state.size[0]), state.residual.copy(), state.closed[shortlist]
     vectors, left = steps[0].approximate(shortlist), left[shortlist]
     n, guesses = vectors.shape[1], []
-    for step in steps[: len(state.order) - size - 1]:
-        if state.rescale:
-            left -= np.square(vectors @ state.basis[state.size[0] - 1, :n].astype(np.float32))
-        direction = state.residual[:n] / math.sqrt(state.rss[state.size[0]])  # so that float32 can hold it
-        scores = np.square(vectors @ direction.astype(np.float32)) / np.maximum(left, 1e-6)
-        guess = int(shortlist[np.where(state.closed[shortlist], -1, scores).argmax()])
-        if not add(state, step, guess) or fits_exactly(state):
-            break
-        guesses.append(guess)
-    state.size[0], state.residual[:], state.closed[shortlist] = size, residual, closed
+    with looking_ahead(state, shortlist):
+        for step in steps[: len(state.order) - state.size[0] - 1]:
+            if state.rescale:
+                left -= np.square(vectors @ state.basis[state.size[0] - 1, :n].astype(np.float32))
+            direction = state.residual[:n] / math.sqrt(state.rss[state.size[0]])  # so that float32 can hold it
+            scores = np.square(vectors @ direction.astype(np.float32)) / np.maximum(left, 1e-6)
+            guess = int(shortlist[np.where(state.closed[shortlist], -1, scores).argmax()])
+            if not add(state, step, guess) or fits_exactly(state):
+                break
+            guesses.append(guess)
     return guesses
