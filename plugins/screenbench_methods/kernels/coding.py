@@ -52,12 +52,12 @@ def encode(vector: Floats, scale: float, out: Array) -> None:
 
 
 @kernel
-def encode_run(source: Source, first: int, work: Floats, out: Array) -> None:
-    """Fill the rows of `out` with the columns from `first` on. `work` is at least as wide."""
+def encode_run(source: Source, first: int, loaded: Floats, out: Array) -> None:
+    """Fill the rows of `out` with the columns from `first` on. `loaded` is at least as wide."""
     for k in range(out.shape[0]):
-        load_column(source, first + k, work[k])
+        load_column(source, first + k, loaded[k])
     for k in range(out.shape[0]):
-        encode(work[k], NORM, out[k])
+        encode(loaded[k], NORM, out[k])
 
 
 @kernel

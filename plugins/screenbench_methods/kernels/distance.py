@@ -23,8 +23,8 @@ def distance_correlations(data: Data) -> Floats:
     about_y = y, distances[ranks], _distance_variance(y, distances)
 
     def new_scorer() -> Scorer:
-        tree, work = np.empty(2 << depth, np.complex128), np.empty((2, data.n))
-        return partial(_distance_correlation, leaves, depth, about_y, tree, work)
+        tree, (x, y_sums_by_x) = np.empty(2 << depth, np.complex128), np.empty((2, data.n))
+        return partial(_distance_correlation, leaves, depth, about_y, tree, x, y_sums_by_x)
 
     return score_in_order(data, data.take, new_scorer)
 
@@ -63,13 +63,14 @@ def _distance_correlation(
     depth: int,
     about_y: tuple[Floats, Floats, float],
     tree: Array,
-    work: Floats,
+    x: Floats,
+    y_sums_by_x: Floats,
     block: Floats,
     orders: Indices,
     out: Floats,
 ) -> None:
+    """`tree`, `x` and `y_sums_by_x` are scratch: the last two hold a column's samples in its own order."""
     y, y_sums, y_variance = about_y
-    x, y_sums_by_x = work[0], work[1]
     for j in range(block.shape[0]):
         for node in range(tree.size):
             tree[node] = 0.0

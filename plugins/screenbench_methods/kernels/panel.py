@@ -43,8 +43,8 @@ def panel_for(data: Data, probes: int) -> Panel:
     codes = aligned_codes(blocks, height * BLOCK)
 
     def encode_range(start: int, stop: int) -> None:
-        work = padded_vectors(min(BLOCK, d), n)
-        _encode_blocks(source, codes, work, np.empty(work.shape, np.int16), start, stop)
+        loaded = padded_vectors(min(BLOCK, d), n)
+        _encode_blocks(source, codes, loaded, np.empty(loaded.shape, np.int16), start, stop)
 
     split(encode_range, count=blocks, cost=BLOCK * height)
     products = np.empty((probes, blocks * BLOCK), np.int32)
@@ -71,7 +71,7 @@ def _encode_by_rows(source: Source, pairs: Array, start: int, stop: int) -> None
 
 
 @kernel
-def _encode_blocks(source: Source, codes: Array, work: Floats, coded: Array, start: int, stop: int) -> None:
+def _encode_blocks(source: Source, codes: Array, loaded: Floats, coded: Array, start: int, stop: int) -> None:
     d, pairs, coded_pairs = source.columns.size, codes.view(np.int32), coded.view(np.int32)
     by_rows = not source.transposed and source.basis.shape[0] == 0
     while start < stop:
@@ -82,7 +82,7 @@ def _encode_blocks(source: Source, codes: Array, work: Floats, coded: Array, sta
             start = end
             continue
         count = min(BLOCK, d - start * BLOCK)
-        encode_run(source, start * BLOCK, work, coded[:count])
+        encode_run(source, start * BLOCK, loaded, coded[:count])
         for pair in range(pairs.shape[1] // BLOCK):
             for k in range(count):
                 pairs[start, pair * BLOCK + k] = coded_pairs[k, pair]

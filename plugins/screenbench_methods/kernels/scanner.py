@@ -53,9 +53,9 @@ def scan_with_threads(scanner: Scanner) -> None:
 
 
 @kernel
-def _encode_columns(source: Source, codes: Array, work: Floats, start: int, stop: int) -> None:
+def _encode_columns(source: Source, codes: Array, loaded: Floats, start: int, stop: int) -> None:
     for first in range(start, stop, GROUP):
-        encode_run(source, first, work, codes[first : min(first + GROUP, stop)])
+        encode_run(source, first, loaded, codes[first : min(first + GROUP, stop)])
 
 
 @kernel
