@@ -72,21 +72,19 @@ def skglm_path(X: Floats, y: Floats, penalty: str, grid: Floats, max_size: int, 
     from skglm import penalties
     from skglm.datafits import Quadratic
     from skglm.solvers import AndersonCD
-    from skglm.utils.jit_compilation import compiled_clone
 
     shapes = {
         "lasso": penalties.L1(1.0),
         "scad": penalties.SCAD(1.0, 3.7),
         "mcp": penalties.MCPenalty(1.0, 3.0),
     }
-    shape, datafit = compiled_clone(shapes[penalty]), compiled_clone(Quadratic())
+    shape, datafit = shapes[penalty], Quadratic()
     X = np.asfortranarray(X) if X.flags.writeable else np.array(X, order="F")
-    datafit.initialize(X, y)
     solver = AndersonCD(tol=tolerance, fit_intercept=False)
     coef, fitted, rows = np.zeros(X.shape[1]), np.zeros(len(y)), []
-    for level in grid:
-        shape.alpha = level
-        coef = solver._solve(X, y, datafit, shape, coef, fitted)[0]
+    for lam in grid:
+        shape.alpha = lam
+        coef = solver.solve(X, y, datafit, shape, coef, fitted, run_checks=False)[0]
         rows.append(coef.copy())
         if np.count_nonzero(coef) > max_size:
             break
