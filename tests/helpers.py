@@ -15,6 +15,7 @@ import screenbench
 ROOT = pathlib.Path(__file__).parent.parent
 SHARED_DATA = ROOT.parent / "shared" / "data"
 TRUE = [10, 20, 30]
+MADE = ["made spectra", "made expression", "made classes"]
 COMMAND = [sys.executable, "-m", "screenbench"]
 
 
@@ -65,7 +66,24 @@ def shared_file(name):
     return SHARED_DATA / name
 
 
+def _made_data(name):
+    """Stand-ins for the real data sets, with the features that make those hard."""
+    rng = np.random.default_rng(0)
+    if name == "made spectra":  # smooth, so neighbouring columns are nearly collinear
+        peaks = np.exp(-((np.linspace(0, 1, 400) - rng.random((15, 1))) ** 2) / 0.003)
+        amounts = rng.random((60, 15))
+        X, y = amounts @ peaks + 1e-3 * rng.standard_normal((60, 400)), 85 + 5 * amounts[:, 0] + 0.2 * rng.random(60)
+    else:  # skewed, on many scales, and in correlated groups
+        modules = rng.standard_normal((70, 20))
+        X = np.exp(0.4 * (modules.repeat(100, axis=1) + rng.normal(0, 0.5, (70, 2000))) + rng.uniform(0, 9, 2000))
+        y = 2 * modules[:, 3] + modules[:, 11] + 0.3 * rng.standard_normal(70)
+    return pd.DataFrame(X).add_prefix("x"), pd.Series(y > 0 if name == "made classes" else y, dtype=float)
+
+
 def real_data(name):
+    """One of MADE, or a real data set, for which the test is skipped where that is absent."""
+    if name in MADE:
+        return _made_data(name)
     table = pd.read_csv(shared_file(f"{name}.csv.gz"))
     return table.iloc[:, 1:], table.iloc[:, 0]
 

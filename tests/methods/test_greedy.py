@@ -35,8 +35,9 @@ def test_forward_regression_matches_brute_force_refits(seed):
     assert screen(X, y, "forward", max_size=steps, criterion="none").ranking.tolist() == forward_by_refits(X, y, steps)
 
 
-def test_both_stay_exact_on_nearly_collinear_spectra():
-    X, y = (np.asarray(part) for part in real_data("gasoline"))
+@pytest.mark.parametrize("name", ["made spectra", "gasoline"])
+def test_both_stay_exact_on_nearly_collinear_spectra(name):
+    X, y = (np.asarray(part) for part in real_data(name))
     assert screen(X, y, "omp", max_size=30, criterion="none").ranking.tolist() == sklearn_order(X, y, 30)
     assert screen(X, y, "forward", max_size=20, criterion="none").ranking.tolist() == forward_by_refits(X, y, 20)
 

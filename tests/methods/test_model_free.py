@@ -58,6 +58,18 @@ def test_kendall_orders_values_that_differ_only_in_their_last_bits():
 
 
 @CASES
+def test_distance_correlation_matches_its_double_centred_distances(seed, ties):
+    def centred(values):
+        distances = np.abs(values[:, None] - values)
+        return distances - distances.mean(axis=0) - distances.mean(axis=1)[:, None] + distances.mean()
+
+    X, y = problem(seed, ties)
+    B = centred(y)
+    expected = [(A * B).sum() / np.sqrt((A * A).sum() * (B * B).sum()) for A in map(centred, X.T)]
+    np.testing.assert_allclose(scores(distance_correlations, X, y), expected, atol=1e-12)
+
+
+@CASES
 def test_distance_correlation_matches_dcor(seed, ties):
     dcor = pytest.importorskip("dcor")
     X, y = problem(seed, ties)

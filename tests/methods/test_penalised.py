@@ -3,7 +3,7 @@ import pytest
 from scipy.linalg import hadamard
 from sklearn.linear_model import lasso_path
 
-from helpers import random_problem, raw_path, real_data, standard_problem, standardised
+from helpers import MADE, random_problem, raw_path, real_data, standard_problem, standardised
 from screenbench import InputError, Path, screen
 from screenbench_methods.penalised import elastic_net, lasso, mcp, one_step, scad
 
@@ -151,7 +151,7 @@ def test_iterated_fits_are_stationary(function, seed):
 
 
 @pytest.mark.parametrize("function", [lasso, scad, mcp])
-@pytest.mark.parametrize("name", ["gasoline", "riboflavin", "leukemia", "eyedata"])
+@pytest.mark.parametrize("name", [*MADE, "gasoline", "riboflavin", "leukemia", "eyedata"])
 def test_iterated_fits_are_stationary_on_real_data(function, name):
     check_iterated(*(np.asarray(part, dtype=float) for part in real_data(name)), function)
 

@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from helpers import random_problem, real_data, rss, standard_problem, standardised
+from helpers import TRUE, random_problem, real_data, rss, standard_problem, standardised
 from screenbench import screen
 
 
@@ -34,6 +34,11 @@ def test_the_vignette_of_rs_sis_package():
     X, y = real_data("sis_vignette_gaussian")
     assert (screen(X, y, "sis").ranking[:12] + 1).tolist() == [3, 2, 1, 5, 29, 9, 31, 47, 24, 30, 46, 7]
     assert screen(X, y, "isis").support.tolist() == [0, 1, 2, 3, 4]
+
+
+def test_with_ample_samples_isis_keeps_only_the_true_columns():
+    X, y = standard_problem(n=2000, d=31)
+    assert screen(X, y, "isis").support.tolist() == TRUE
 
 
 @pytest.mark.parametrize(("variant", "twin"), [("residual", "omp"), ("projected", "forward")])

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from helpers import TRUE, real_data, rss, standard_problem
+from helpers import MADE, TRUE, real_data, rss, standard_problem
 from screenbench import InputError, screen
 from screenbench_methods import screenbench_screeners
 
@@ -18,6 +18,7 @@ SPECS = [
     {"method": "sis", "then": "scad"},
 ]
 PATHS = [spec for spec in SPECS if SCREENERS[spec["method"]].is_path]
+NEED_MORE_SAMPLES = ("kendall", "sirs", "qasis", "stability", "resampled_sis")  # four give ties, or halves of two
 DETERMINISTIC = [spec for spec in SPECS if not SCREENERS[spec["method"]].randomised]
 
 
@@ -150,17 +151,21 @@ def test_small_problems_and_oversized_requests(spec):
     sizes = {name: 1000 for name in ("size", "max_size") if name in SCREENERS[spec["method"]].settable}
     assert support(X[:, [10]], y, spec, **sizes) == [0]
     assert {1, 2, 3} <= set(support(X[:, [0, *TRUE, 50]], y, spec, **sizes))
-    assert len(support(X[:4], y[:4], spec)) <= 300
+    fewest = support(X[:4], 2 * X[:4, 10], spec)  # and the plainest signal that so few samples can hold
+    assert len(fewest) <= 2  # ⌊n / log n⌋, and n − 2
+    assert 10 in fewest or spec["method"] in NEED_MORE_SAMPLES
     assert support(X, y, spec, **sizes)
 
 
-@each(SPECS)
-@pytest.mark.parametrize("name", ["riboflavin", "gasoline", "leukemia"])
-def test_real_data_give_a_named_model_that_fits(spec, name):
+@pytest.mark.parametrize("name", [*MADE, "riboflavin", "gasoline", "leukemia"])
+def test_realistic_data_give_a_named_model_that_explains_much_of_y(name):
     X, y = real_data(name)
-    selection = screen(X, y, spec)
-    assert selection.names == X.columns[selection.support].tolist()
-    assert np.square(X.to_numpy() @ selection.coef + selection.intercept - y).mean() <= y.var(ddof=0) * (1 + 1e-9)
+    for spec in (spec for spec in SPECS if not SCREENERS[spec["method"]].baseline):
+        # Correlated columns split their votes, so that none may reach the usual threshold.
+        selection = screen(X, y, spec, **{"threshold": 0.3} if spec["method"] == "stability" else {})
+        assert selection.names == X.columns[selection.support].tolist(), spec
+        left = np.square(X.to_numpy() @ selection.coef + selection.intercept - y).mean() / y.var(ddof=0)
+        assert left < 2 / 3, spec
 
 
 @pytest.mark.parametrize("order", "CF")

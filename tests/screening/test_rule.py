@@ -195,3 +195,13 @@ def test_the_refit_gives_longleys_certified_coefficients(keep):
     table = np.loadtxt(lines[60:])
     selection = screen(table[:, 1:], table[:, 0], "sis", size=6, keep=keep)
     np.testing.assert_allclose([selection.intercept, *selection.coef], certified, rtol=1e-10)
+
+
+@pytest.mark.parametrize("keep", [[], [0, 3]])
+def test_the_refit_recovers_an_ill_conditioned_polynomial(keep):
+    X = np.vander(np.arange(21.0), 6, increasing=True)[:, 1:]
+    # Sixth differences are orthogonal to every quintic, so they leave the exact coefficients at 1.
+    noise = np.zeros(21)
+    noise[7:14] = [1, -6, 15, -20, 15, -6, 1]
+    selection = screen(X, 1 + X.sum(axis=1) + 100 * noise, "sis", size=5, keep=keep)
+    np.testing.assert_allclose([selection.intercept, *selection.coef], 1, rtol=1e-7)

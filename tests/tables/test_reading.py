@@ -161,6 +161,7 @@ def with_cell(text, row="s2", column="b c"):
         (HEADER, {}, "no rows"),
         ("", {}, "empty"),
         (gzip.compress(CLEAN.encode())[:-30], {"name": "t.csv.gz"}, "cannot be read"),
+        (GEO[: GEO.index("größe")] + "!series_matrix_table_end\n", {}, "no rows of data"),
         (GEO.removesuffix("!series_matrix_table_end\n"), {"response_file": SHUFFLED}, "download it again"),
         (GCT.replace("3\t8", "4\t8"), {"response_file": SHUFFLED}, "announces 4 rows but has 3"),
         (GEO, {"response_file": TABLE[["y"]].to_csv(index=False)}, "never paired by position"),
