@@ -17,7 +17,7 @@ import pluggy
 
 from screenbench._base.component import Component
 from screenbench._base.errors import InputError, describe, unknown
-from screenbench._base.sources import is_local, trace
+from screenbench._base.sources import Sources, is_local, module_files, trace
 from screenbench._base.usage import Usage, is_recording, recording
 from screenbench.metrics.metric import Metric
 from screenbench.plugins import hookspecs
@@ -49,6 +49,9 @@ class Plugin:
     def name(self) -> str:
         """The same on every machine."""
         return self.origin if self.file else self.module
+
+    def sources(self) -> Sources:
+        return trace([self.file] if self.file else module_files(self.module))
 
     @property
     def is_core(self) -> bool:

@@ -140,7 +140,7 @@ class Execution:
     def _store_event(self, event: Event) -> None:
         manifest, progress = self._plan.manifest, self._progress
         match event:
-            case Read(reader, inputs):
+            case Read(reader, inputs) if reader not in self._spoilt:
                 self._store_inputs(reader, inputs)
             case Drawn(design) | Fitted(design) if design in self._spoilt:
                 pass

@@ -143,7 +143,7 @@ class Identities:
 
     def _trace(self, plugin: Plugin) -> Sources:
         if plugin not in self._sources:
-            self._sources[plugin] = trace([plugin.file] if plugin.file else module_files(plugin.module))
+            self._sources[plugin] = plugin.sources()
         return self._sources[plugin]
 
     def _check_helper_names(self) -> None:

@@ -39,7 +39,7 @@ class Surroundings:
             old = known.get((item.kind, item.name))
             if old and old.version in (item.version, SCRATCH):
                 continue
-            if old and (old.made or item.made):
+            if old and (old.made or item.written):
                 item = item._replace(version=SCRATCH, made=True)
             # A file that only a cluster's workers have cannot be checked here.
             elif old or not (item.made or self._version(item.kind, item.name) in (item.version, None)):

@@ -106,7 +106,7 @@ class Worker:
         """Report what a design or screener reads in this step."""
 
         def on_write(path: str) -> None:
-            self._report(number, self._tracker.rewritten(path))
+            self._report(number, self._tracker.sightings.rewritten(path))
 
         with recording(Usage(self._runs_foreign_code(number), on_write)) as usage:
             yield

@@ -86,3 +86,4 @@ class Input(NamedTuple):
     name: str
     version: str  # for a file, the hash of its content, or SCRATCH
     made: bool = False  # a file that the run's own code may have written, and so can write again
+    written: bool = False  # and that it was seen to write

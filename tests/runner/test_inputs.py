@@ -136,7 +136,7 @@ def test_files_that_a_screener_writes_for_itself_are_no_inputs(study):
             "sqlite3.connect('memo', timeout=60).executescript(f'CREATE TABLE t{os.urandom(9).hex()} (a)')",
         ),
         (
-            "import tempfile; own = tempfile.NamedTemporaryFile('w', dir=HERE, suffix='.tmp')",
+            "import tempfile; own = tempfile.NamedTemporaryFile('w', dir=HERE, suffix='.tmp', delete=False)",
             "subprocess.run(['cat', own.name], check=True)",
         ),
     ],
@@ -166,6 +166,16 @@ def test_an_edit_during_the_one_fit_that_reads_a_file_stops_the_run(study):
     write(study.folder / "k", "3")
     with pytest.raises(screenbench.InputError, match="changed during the run"):
         study.run(["mine"])
+
+
+def test_an_edit_just_before_a_resumed_run_first_reads_a_file_is_not_taken_for_its_own_writing(study):
+    edit = "subprocess.run([sys.executable, '-c', 'open(chr(107), chr(119)).write(str(1))'])"
+    study.plugin(f"os.path.exists('now') and {edit}; return [int(open('k').read())]")
+    write(study.folder / "k", "3")
+    study.run(["mine"])
+    write(study.folder / "now", "")
+    with pytest.raises(screenbench.InputError, match="changed during the run"):
+        study.run(["mine"], replications=6)
 
 
 def test_a_copied_project_is_refitted_for_its_own_copy_of_a_file(study, tmp_path, monkeypatch):
