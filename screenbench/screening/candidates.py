@@ -1,7 +1,8 @@
 """Checking a returned path and putting it in the form that the selection rule scores."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -36,9 +37,7 @@ class Candidates:
     def coefs(self) -> Floats:
         if self.own_coefs is not None:
             return self.own_coefs
-        distinct = {row.tobytes(): row for row in self.members}
-        refits = {key: _refit(self.data, self.columns, row) for key, row in distinct.items()}
-        return np.array([refits[row.tobytes()] for row in self.members])
+        return _for_each(self.members, partial(_refit, self.data, self.columns))
 
 
 def candidates_of(path: Path, data: Data, *, refit: bool) -> Candidates:
@@ -121,6 +120,11 @@ def _refit(data: Data, columns: Indices, members: Mask) -> Floats:
 
 
 def _refit_rss(data: Data, columns: Indices, members: Mask) -> Floats:
+    return _for_each(members, lambda row: data.family.deviance(data.refit(columns[row])[1]))
+
+
+def _for_each(members: Mask, measure: Callable[[Mask], Floats | float]) -> Floats:
+    """Each model's measure, computed once for those that recur."""
     distinct = {row.tobytes(): row for row in members}
-    rss = {key: data.family.deviance(data.refit(columns[row])[1]) for key, row in distinct.items()}
-    return np.array([rss[row.tobytes()] for row in members])
+    measures = {key: measure(row) for key, row in distinct.items()}
+    return np.array([measures[row.tobytes()] for row in members])

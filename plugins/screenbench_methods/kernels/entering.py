@@ -37,12 +37,8 @@ def _is_independent(active: ActiveSet, position: int, combination: Floats) -> bo
 @kernel
 def _place(active: ActiveSet, j: int, gradient: float, value: float) -> None:
     size = active.size[0]
-    active.columns[size], active.signs[size], active.beta[size], active.gradient[size] = (
-        j,
-        np.sign(gradient),
-        value,
-        gradient,
-    )
+    active.columns[size], active.signs[size] = j, np.sign(gradient)
+    active.beta[size], active.gradient[size] = value, gradient
     active.size[0] = size + 1
 
 
@@ -55,7 +51,8 @@ def enter(active: ActiveSet, source: Source, j: int) -> Entry:
     vector = active.vectors[active.slots[before]]
     load_column(source, j, vector)
     gradient = dot(vector, active.residual)
-    sign, value, outcome = np.sign(gradient), 0.0, Entry.ENTERED
+    sign, violation = np.sign(gradient), abs(gradient) - active.weights[j]
+    value, outcome = 0.0, Entry.ENTERED
     while True:
         size, combination = active.size[0], active.scratch.new_columns[0]
         if extend_factor(active, size, 1)[1] > 1.0 - TIE and size == before:
@@ -69,14 +66,10 @@ def enter(active: ActiveSet, source: Source, j: int) -> Entry:
         for a in range(size):
             combination[a] *= -sign
         curvature = active.factor[size, size] ** 2 + 1e-15 * (1.0 + dot(combination[:size], combination))
-        leaving, step = first_zero(active, combination, (abs(gradient) - active.weights[j]) / curvature - abs(value))
+        leaving, step = first_zero(active, combination, violation / curvature - abs(value))
         if leaving < 0:
             # If the violation is more than a column in the span can have, the factor has run out of precision.
-            outcome = (
-                Entry.FULL
-                if (abs(gradient) - active.weights[j]) ** 2 > IN_SPAN * dot(active.y, active.y)
-                else Entry.STUCK
-            )
+            outcome = Entry.FULL if violation**2 > IN_SPAN * dot(active.y, active.y) else Entry.STUCK
             break
         add_multiple(active.beta[:size], step, combination)
         value += sign * step
