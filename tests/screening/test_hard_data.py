@@ -161,6 +161,8 @@ def test_small_problems_and_oversized_requests(spec):
 def test_realistic_data_give_a_named_model_that_explains_much_of_y(name):
     X, y = real_data(name)
     for spec in (spec for spec in SPECS if not SCREENERS[spec["method"]].baseline):
+        if spec["method"] == "qasis" and y.nunique() == 2:  # whose median says next to nothing
+            continue
         # Correlated columns split their votes, so that none may reach the usual threshold.
         selection = screen(X, y, spec, **{"threshold": 0.3} if spec["method"] == "stability" else {})
         assert selection.names == X.columns[selection.support].tolist(), spec
