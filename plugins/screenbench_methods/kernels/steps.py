@@ -1,7 +1,8 @@
 """Which λ a penalised path solves next: the grid's, with finer steps where one would jump.
 
 A step jumps if it passes `max_size`, or lets in more than half that many columns at once. It is then halved,
-on the log scale, and each half in turn is halved again until it lets in a single column.
+on the log scale, and each half in turn is halved again until it lets in about one column. Like the grid's
+extension, this is done only while the model is small: large ones are slow to solve, and seldom chosen.
 """
 
 from typing import NamedTuple
@@ -70,8 +71,8 @@ def is_on_grid(steps: Steps) -> bool:
 
 @kernel
 def _fine_step(size: int) -> int:
-    """One column or, for a large model, about 3% of it."""
-    return 1 + size // 32
+    """One column or, for a large model, about a tenth of it."""
+    return 1 + size // 10
 
 
 @kernel
@@ -87,9 +88,9 @@ def jumps(steps: Steps, before: int, after: int) -> bool:
 
 @kernel
 def halve(steps: Steps, before: int) -> bool:
-    """Put a λ half way along the current step, from a model of this size. False if that cannot help."""
+    """Put a λ half way along the current step, from a model of this size. False if that is of no use."""
     top, most = steps.depth[0], _MOST_CONCAVE_HALVINGS if steps.concave and before else _MOST_HALVINGS
-    if not steps.refines or steps.halvings[top] >= most or is_near_cap(steps, before):
+    if not steps.refines or steps.halvings[top] >= most or before >= steps.small or is_near_cap(steps, before):
         return False
     steps.halvings[top] += 1
     steps.halvings[top + 1] = steps.halvings[top]
