@@ -47,6 +47,16 @@ def main(scratch: pathlib.Path) -> None:
     shutil.copytree(scratch / "paper/figures", example / "figures", ignore=shutil.ignore_patterns("*.pdf"))
     shutil.copy(scratch / "paper/report.md", example)
 
+    tutorial = (ROOT / "docs/tutorial.md").read_text()
+    for name, text in re.findall(r"Save this as `(.*?)`.*?```\w+\n(.*?)```", tutorial, re.DOTALL):
+        (scratch / name).write_text(text)
+    study = screenbench.run(scratch / "study.yaml", out=scratch / "study")
+    fill(
+        "docs/tutorial.md",
+        "tutorial",
+        by_design(study, "coverage", [entry.label for entry in study.manifest.screeners]),
+    )
+
     field = screenbench.run("field", out=scratch / "field")
     labels = [screener.label for screener in field.manifest.screeners]
     screens = labels[labels.index("sis") :]

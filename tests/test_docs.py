@@ -1,11 +1,14 @@
 """The docs' examples are run, so that they cannot go stale."""
 
+import ast
 import re
+import runpy
 
 import pytest
 import yaml
 
-from helpers import ROOT, standard_problem
+import screenbench
+from helpers import ROOT, cli, standard_problem, write
 from screenbench.scenario.load import load_scenario
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -15,7 +18,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-def test_the_tutorial_shows_the_example_plugins_live_source():
+def test_the_plugin_page_shows_the_example_plugins_live_source():
     assert (ROOT / "plugins/example/screenbench_example.py").read_text() in blocks("docs/plugins.md", "python")
 
 
@@ -25,9 +28,7 @@ def test_the_readmes_example_prints_what_it_says(capsys):
     assert f"# {capsys.readouterr().out}" in code
 
 
-def test_the_tutorials_screeners_find_the_signal(tmp_path, monkeypatch):
-    import screenbench
-
+def test_the_plugin_pages_screeners_find_the_signal(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "tutorial"}
     for code in blocks("docs/plugins.md", "python"):
@@ -35,6 +36,42 @@ def test_the_tutorials_screeners_find_the_signal(tmp_path, monkeypatch):
     for name in ("top_k", "majority"):
         assert {10, 20} <= set(screenbench.screen(*standard_problem(), names[name]).support)
     assert screenbench.load("reports/scenario").unfinished == 0
+
+
+def test_the_tutorial_runs_and_gives_its_table(tmp_path, monkeypatch):
+    page = (ROOT / "docs/tutorial.md").read_text()
+    for name, text in re.findall(r"Save this as `(.*?)`.*?```\w+\n(.*?)```", page, re.DOTALL):
+        write(tmp_path / name, text)
+    for command in blocks("docs/tutorial.md", "sh"):
+        cli(tmp_path, *command.split()[1:])
+    monkeypatch.chdir(tmp_path)
+    exec(blocks("docs/tutorial.md", "python")[-1], names := {})
+    printed = re.findall(r"^\| (\w+) +\| +\**(\d+)\** \| +\**(\d+)\** \|$", page, re.MULTILINE)
+    coverage = names["summary"].groupby("screener", sort=False)["coverage"]
+    assert printed == [(label, *(f"{value:.0f}" for value in values)) for label, values in coverage]
+
+
+def test_the_api_pages_compiled_screener_is_sis(tmp_path):
+    mine = runpy.run_path(write(tmp_path / "mine.py", blocks("docs/api.md", "python")[1]))["compiled_sis"]
+    X, y = standard_problem()
+    assert screenbench.screen(X, y, mine).ranking.tolist() == screenbench.screen(X, y, "sis").ranking.tolist()
+
+
+def test_the_api_page_has_every_public_name_and_all_that_the_built_ins_import():
+    words = set(re.findall(r"[\w.]+", " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "docs/api.md").read_text()))))
+    used = set(screenbench.__all__)
+    for file in (ROOT / "plugins").glob("screenbench_*/**/*.py"):
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("screenbench."):
+                used |= {node.module, *(alias.name for alias in node.names)}
+    assert used - words == set()
+
+
+def test_the_contributing_page_maps_every_folder():
+    page = (ROOT / "docs/contributing.md").read_text()
+    folders = [*(ROOT / "screenbench").glob("**/"), *(ROOT / "plugins").glob("screenbench_*/**/")]
+    names = {f"{folder.relative_to(ROOT)}/" for folder in folders if folder.name != "__pycache__"} - {"screenbench/"}
+    assert {name for name in names if f"`{name.removeprefix('screenbench/')}`" not in page} == set()
 
 
 def test_the_example_scenarios_load(monkeypatch):
