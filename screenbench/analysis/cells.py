@@ -124,6 +124,8 @@ def _read_cell(
         relative_time,
     )
     for k, run, fit in store.fits(design.key, screener.key, count, manifest.timeout):
+        if k not in truths and fit.status == "ok":  # a run in progress has stored both since the truths were read
+            continue
         status[k], message[k], warnings[k] = map(sys.intern, (fit.status, fit.message, fit.warnings))
         cell.runs.add(run)
         if fit.status != "ok":

@@ -310,3 +310,12 @@ def test_data_that_differ_from_the_stored_stop_a_run_until_it_starts_afresh(tmp_
         again("sis")
     assert again("sis", fresh=True).unfinished == 0
     assert stored(tmp_path) == 6  # OMP's fits were to other data
+
+
+def test_results_load_while_a_run_is_adding_to_them(tmp_path, monkeypatch):
+    from screenbench.store.sqlite import Store
+
+    screenbench.run(small_scenario(["sis"]), tmp_path, jobs=1)
+    truths = Store.truths
+    monkeypatch.setattr(Store, "truths", lambda store, design, _: truths(store, design, 4))  # as if read earlier
+    assert screenbench.load(tmp_path).fits["replication"].tolist() == [0, 1, 2, 3]
