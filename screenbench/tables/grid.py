@@ -29,7 +29,7 @@ class Grid:
     text: Mask | None  # which cells hold text; None for an array
     spelt: Callable[[Indices, Indices], list[str]]  # the cells at these rows and columns, as written
     lines: Sequence[int] | None  # each row's line in the file
-    format: str
+    format: str  # GEO or GCT, whose features are in rows; npy, which has no names; else empty
     notes: list[str]
     index: Sequence[int] = ()  # columns that the file itself marks as identifiers
 

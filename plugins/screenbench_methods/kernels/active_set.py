@@ -1,7 +1,8 @@
 """The columns that are in a penalised model, with the Cholesky factor of their Gram matrix.
 
-Columns have unit norm, and the objective is ‖y − Xβ‖² / 2 + Σ p(|β|) + λ · ridge · ‖β‖² / 2. docs/engines.md has
-the whole algorithm: entering.py lets columns in, and newton.py solves for those that are in.
+X and y are divided by √n, so columns have unit norm, and the objective is
+‖y − Xβ‖² / 2 + Σ p(|β|) + λ · ridge · ‖β‖² / 2. entering.py lets columns in, and newton.py solves for those
+that are in; docs/engines.md has the whole algorithm.
 """
 
 from typing import NamedTuple
@@ -36,14 +37,14 @@ class ActiveSet(NamedTuple):
     ridge: float
     tolerance: float
     y: Floats
-    weights: Floats  # per column of X: the penalty's derivative at β = 0
+    weights: Floats  # per column of X: what its |xᵀr| must exceed for it to enter
     lam: Floats  # one number: λ
     size: Indices  # one number
     columns: Indices  # this and the next four: per active column, in order of entry
     slots: Indices  # its row of `vectors`, so that a removal moves no vectors
     signs: Floats
     beta: Floats
-    gradient: Floats  # of the fit, that is of minus the smooth terms: xᵀr − λ · ridge · β
+    gradient: Floats  # of the log-likelihood, less any ridge term's: xᵀr − λ · ridge · β
     vectors: Floats
     factor: Floats  # R, with RᵀR = XᵀX + λ · ridge · I
     residual: Floats

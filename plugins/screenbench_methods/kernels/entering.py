@@ -26,6 +26,7 @@ class Entry(IntEnum):
     DUPLICATE = 1  # of an active column, up to sign
     STUCK = 2  # in the active columns' span, and its violation is rounding error
     FULL = 3  # there is no room for it, or no precision left
+    NONE = 4  # there was no violator to try
 
 
 @kernel

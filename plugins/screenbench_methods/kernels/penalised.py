@@ -29,6 +29,7 @@ from screenbench_methods.kernels.steps import (
     steps_for,
 )
 from screenbench_methods.kernels.violators import (
+    ACTIVE,
     FOREVER,
     NOT_BARRED,
     Watch,
@@ -143,15 +144,15 @@ def _use_scan(walk: Walk, scanner: Scanner) -> Status:
 def _move(walk: Walk, scanner: Scanner, violators: Indices) -> Status:
     """Let the violators in or, if there are none, go on to the next λ; then solve on the active set."""
     watch, active = walk.watch, walk.active
-    bar(watch, active.columns[: active.size[0]], NOT_BARRED)
+    bar(watch, active.columns[: active.size[0]], NOT_BARRED)  # until it is known which of them stay
     count, outcome = _let_in(walk, scanner, violators)
-    if count == 0:
-        status = _next_lambda(walk, scanner, outcome != Entry.FULL)
+    if count == 0:  # no column violates, or the active set is full
+        status = _next_lambda(walk, scanner, outcome == Entry.NONE)
         if status != Status.RUNNING:
             return status
     if not settle(active) or walk.entries[0] > 1000 + 100 * active.columns.size:
         return Status.DIVERGED
-    bar(watch, active.columns[: active.size[0]], FOREVER)
+    bar(watch, active.columns[: active.size[0]], ACTIVE)
     if count > 0:
         _review_entry(walk, violators, count, outcome)
     set_probe(scanner, active.residual)
@@ -162,7 +163,7 @@ def _move(walk: Walk, scanner: Scanner, violators: Indices) -> Status:
 def _let_in(walk: Walk, scanner: Scanner, violators: Indices) -> tuple[int, Entry]:
     """How many of the violators were tried, which is none if the active set is full, and with what outcome."""
     if violators.size == 0:
-        return 0, Entry.ENTERED
+        return 0, Entry.NONE
     walk.entries[0] += 1
     count = enter_together(walk.active, scanner.source, violators) if violators.size > 1 else 0
     if count > 0:
@@ -176,7 +177,7 @@ def _review_entry(walk: Walk, violators: Indices, count: int, outcome: Entry) ->
     """Bar a lone column that did not stay, and fit the next batch to how many did."""
     watch, active, stayed = walk.watch, walk.active, 0
     for j in violators[:count]:
-        stayed += watch.barred[j] == FOREVER  # as the active columns are
+        stayed += watch.barred[j] == ACTIVE
     if count == 1 and stayed == 0:  # so its violation was rounding error
         # A column of weight zero is stuck only in the span of others like it, and those never leave.
         lasting = outcome == Entry.DUPLICATE or (outcome == Entry.STUCK and active.weights[violators[0]] == 0.0)
@@ -187,17 +188,17 @@ def _review_entry(walk: Walk, violators: Indices, count: int, outcome: Entry) ->
 
 
 @part
-def _next_lambda(walk: Walk, scanner: Scanner, solved: bool) -> Status:
+def _next_lambda(walk: Walk, scanner: Scanner, is_solution: bool) -> Status:
     """Go on from this λ or, if the step to it jumped, go back and take half of it."""
     steps, kept, active, status = walk.steps, walk.kept, walk.active, Status.RUNNING
     before, size = last_size(kept), active.size[0]
     if jumps(steps, before, size) and halve(steps, before):
         go_back(kept, active, scanner.source)
         walk.watch.barred.fill(NOT_BARRED)
-    elif solved and size <= steps.max_size:
+    elif is_solution and size <= steps.max_size:
         status = _accept(steps, kept, active)
     else:
-        if before == 0 and size > steps.max_size:  # the selection rule can still use its first columns
+        if before == 0 and size > steps.max_size:  # no solution, perhaps, but the rule needs only its order
             keep(kept, active)
         status = Status.CAPPED
     while status == Status.RUNNING and current_lambda(steps) < steps.crowded:

@@ -29,7 +29,7 @@ class Steps(NamedTuple):
     concave: bool
     tried: Indices  # one number: how many λs came before the current one
     position: Indices  # one number: the grid value that is being approached
-    solved: Floats  # one number: the last λ accepted
+    accepted: Floats  # one number: the last λ accepted
     depth: Indices  # one number: the top of the next two stacks
     pending: Floats  # that grid value, and then the λs put before it
     halvings: Indices  # of the step that ends at each of them
@@ -52,7 +52,7 @@ def steps_for(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: float 
         concave=penalty.slope > 0 and penalty.initial is None,
         tried=np.zeros(1, np.intp),
         position=np.zeros(1, np.intp),
-        solved=grid[:1].copy(),
+        accepted=grid[:1].copy(),
         depth=np.zeros(1, np.intp),
         pending=np.full(_MOST_HALVINGS + 1, grid[0]),
         halvings=np.zeros(_MOST_HALVINGS + 1, np.intp),
@@ -94,7 +94,7 @@ def halve(steps: Steps, before: int) -> bool:
         return False
     steps.halvings[top] += 1
     steps.halvings[top + 1] = steps.halvings[top]
-    steps.pending[top + 1] = np.sqrt(steps.solved[0]) * np.sqrt(steps.pending[top])
+    steps.pending[top + 1] = np.sqrt(steps.accepted[0]) * np.sqrt(steps.pending[top])
     steps.depth[0] = top + 1
     return True
 
@@ -102,7 +102,7 @@ def halve(steps: Steps, before: int) -> bool:
 @kernel
 def accept(steps: Steps, size: int) -> bool:
     """Go on from the current λ, whose model has this size. False at the end of the grid."""
-    steps.solved[0] = current_lambda(steps)
+    steps.accepted[0] = current_lambda(steps)
     if not is_on_grid(steps):
         steps.depth[0] -= 1
         return True

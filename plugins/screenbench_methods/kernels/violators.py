@@ -1,8 +1,8 @@
 """Finding the columns whose correlation with the residual exceeds their penalty weight.
 
-Three things keep the passes over X few. A shortlist of columns near their thresholds is searched first.
-Each column carries a ceiling on its correlation, raised by as much as the residual has moved, and is
-scanned only when the ceiling reaches its threshold. And scans run on the 16-bit copy.
+Three things keep the passes over X few. A shortlist of columns near their weights is searched first.
+Each column carries a ceiling on its correlation, which allows for how far the residual has moved, and is
+scanned only when the ceiling reaches its weight. And scans run on the 16-bit copy.
 """
 
 from typing import NamedTuple
@@ -20,9 +20,9 @@ from screenbench_methods.kernels.memory import padded_vectors
 from screenbench_methods.kernels.products import GROUP
 from screenbench_methods.kernels.scanner import Scanner, Targets, new_targets
 
-NOT_BARRED, FOREVER = -1, 2**31 - 1
+NOT_BARRED, FOREVER, ACTIVE = -1, 2**31 - 2, 2**31 - 1  # the last two are later than any λ
 _BINS = 192
-_NEAR = 0.8  # of its threshold: a column below this is not shortlisted
+_NEAR = 0.8  # of its weight: a column below this is not shortlisted
 
 
 class Watch(NamedTuple):
@@ -61,13 +61,13 @@ def bar(watch: Watch, columns: Indices, until: int) -> None:
 
 @kernel
 def find_violators(watch: Watch, active: ActiveSet, scanner: Scanner, targets: Targets, tried: int, most: int) -> int:
-    """List those of the targets, which ascend, that most exceed their thresholds. Return how many.
+    """List those of the targets, which ascend, that most exceed their weights. Return how many.
 
     The first pass finds an excess that so many columns surely reach. The second computes exactly all that might.
     """
     unit, error, weights = scanner.scales[0], scanner.scales[1], active.weights
     columns, products, excesses = targets.columns[: targets.size[0]], targets.products, watch.excesses[:most]
-    threshold = floor = 100 * active.tolerance
+    noticeable = floor = 100 * active.tolerance  # a smaller excess is rounding error
     clear(excesses)
     for t in range(columns.size):
         j = columns[t] + 0  # as a signed integer
@@ -81,7 +81,7 @@ def find_violators(watch: Watch, active: ActiveSet, scanner: Scanner, targets: T
         if abs(products[t]) * unit + error - weights[columns[t]] >= floor and watch.barred[j] < tried:
             load_column(scanner.source, j, watch.column)
             correlation = abs(dot(watch.column, active.residual))
-            if correlation - weights[j] > threshold:
+            if correlation - weights[j] > noticeable:
                 insert(watch.violators, excesses, j, correlation - weights[j], TIE * correlation + active.tolerance)
                 floor = max(floor, excesses[-1])
     return filled(excesses)
@@ -102,7 +102,7 @@ def _bin(ceiling: float, weight: float, worst: float) -> int:
 
 @kernel
 def draw_up_shortlist(watch: Watch, weights: Floats, scanned: Targets) -> None:
-    """Of the columns just scanned, as many of those nearest to their thresholds as there is room for."""
+    """Of the columns just scanned, as many of those nearest to their weights as there is room for."""
     ceiling, bins, count, worst = watch.ceiling, watch.bins, np.uintp(0), 0.0
     for j in scanned.columns[: scanned.size[0]]:
         watch.near[count] = j
@@ -128,7 +128,10 @@ def draw_up_shortlist(watch: Watch, weights: Floats, scanned: Targets) -> None:
 
 @kernel
 def request_scan(watch: Watch, active: ActiveSet, scanner: Scanner) -> None:
-    """Raise every ceiling by the residual's move, and list the columns that it no longer rules out."""
+    """Carry every ceiling over to the new residual, and list the columns that it no longer rules out.
+
+    For a unit column x and any c, |xᵀr| ≤ |c| |xᵀr₀| + ‖r − c r₀‖. The c here makes the last term least.
+    """
     residual, before = active.residual, watch.scanned
     shrink, drift = dot(residual, before) / dot(before, before), 0.0
     for i in range(residual.size):
