@@ -3,17 +3,21 @@
 import pathlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, Self
 
 import pandas as pd
 
 from screenbench._base.arrays import Floats
+from screenbench._base.clock import Span
 from screenbench.analysis.cells import Cell, metric_entries, read_cells
 from screenbench.analysis.contest import Contest, Lead, contest, is_contested, pooled_contest
 from screenbench.analysis.summary import comparisons_frame, fits_frame, summary_frame
 from screenbench.store.manifest import Manifest, MetricEntry, Provenance
 from screenbench.store.sqlite import open_store
+
+_BUSY_SHARE = 0.2  # on a quiet machine, the run's own bookkeeping causes a few percent
+_BUSY_SECONDS = 0.05  # less than this can be one unlucky fit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,6 +95,15 @@ class Analysis:
 
     def has_signal(self, design: str) -> bool:
         return any(cell.true_count for cell in self.cells[design].values())
+
+    @cached_property
+    def spent(self) -> Span:
+        return reduce(Span.plus, (cell.spent for cell in self.all_cells))
+
+    @property
+    def was_busy(self) -> bool:
+        """Whether other work kept the fits waiting for a core."""
+        return self.spent.queued > max(_BUSY_SHARE * self.spent.seconds, _BUSY_SECONDS)
 
     @property
     def unfinished(self) -> int:

@@ -76,6 +76,7 @@ class Entry(_Frozen):
     versions: dict[str, str]
     hardware: list[str]
     resumed: bool  # some fits are older than the run, so the times may not be this code's or this machine's
+    busy: bool = False  # other work kept the fits waiting for a core; format 1 does not say
     replications: PositiveInt
     screeners: dict[str, dict[str, Any]]  # specs, by label
     designs: Annotated[list[RecordedDesign], Field(min_length=1)]
@@ -128,6 +129,7 @@ def entry_of(results: Analysis) -> Entry:
         versions=runs[max(runs)].versions,
         hardware=sorted({machine for run in runs.values() for machine in run.hardware}),
         resumed=runs.keys() != {max(results.runs)},
+        busy=results.was_busy,
         replications=manifest.replications,
         screeners={screener.label: _without_folders(screener.spec) for screener in manifest.screeners},
         designs=[

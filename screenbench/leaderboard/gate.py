@@ -73,7 +73,9 @@ def compare(before: Entry, after: Entry, *, slowdown: float | None = DEFAULT_SLO
     changes += _new_failures(after, compared)
     tests = list(_accuracy_changes(compared))
     changes += _significant(tests)
-    slower = _time_changes(compared, DEFAULT_SLOWDOWN if slowdown is None else slowdown)
+    allowed = math.log1p(DEFAULT_SLOWDOWN if slowdown is None else slowdown)
+    # Beside other work, a screener that is limited by memory really is slower.
+    slower = _time_changes(compared, allowed * (2 if before.busy or after.busy else 1))
     changes += [replace(change, verdict="not gated") for change in slower] if reason else slower
     # Such a collapse would add a test of each metric, on its design and over all designs.
     needed = replications_to_win(len(tests) + len(_RATES + _COUNTS) * min(len(shared), 2))
@@ -123,8 +125,8 @@ def _significant(changes: list[Change]) -> list[Change]:
     return [replace(change, p=p) for change, p in zip(changes, adjusted, strict=True) if p < ALPHA]
 
 
-def _time_changes(compared: dict[str, list[tuple[str, Outcomes, Outcomes]]], slowdown: float) -> list[Change]:
-    """Changes that are significantly larger than the allowed one, over all designs or on one.
+def _time_changes(compared: dict[str, list[tuple[str, Outcomes, Outcomes]]], log_allowed: float) -> list[Change]:
+    """Changes that are significantly larger than the allowed factor, over all designs or on one.
 
     Other work on the machine moves totals more than the quick fits, so they are allowed the factor twice over. So is
     one design among several, which a burst of other work can cover from end to end.
@@ -138,7 +140,7 @@ def _time_changes(compared: dict[str, list[tuple[str, Outcomes, Outcomes]]], slo
             ratios[ALL_DESIGNS] = np.concatenate(list(ratios.values()))
         for name, values in ratios.items():
             if len(values) >= _LEAST_BLOCKS:
-                allowed = math.log1p(slowdown) * allowance * (1 if name == ALL_DESIGNS or len(ratios) == 1 else 2)
+                allowed = log_allowed * allowance * (1 if name == ALL_DESIGNS or len(ratios) == 1 else 2)
                 verdict: Verdict = "regression" if values.mean() > 0 else "improvement"
                 p = one_sided_t(np.sign(values.mean()) * values - allowed)
                 found.append(Change(label, name, "time", 1.0, math.exp(values.mean()), verdict, p))

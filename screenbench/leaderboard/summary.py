@@ -42,6 +42,8 @@ def check_summary(comparison: Comparison) -> Section:
         facts.append(f"Parameters changed: {listing(altered)}.")
     if comparison.ungated_because:
         facts.append(f"Time is shown but not gated, because {comparison.ungated_because}.")
+    elif before.busy or after.busy:
+        facts.append("The machine was busy during a run, so a larger slowdown is allowed.")
     blocks: list[Block] = [Bullets(facts)]
     if comparison.changes:
         changes = sorted(comparison.changes, key=lambda change: change.verdict != "regression")

@@ -7,9 +7,6 @@ from screenbench.analysis.contest import replications_to_separate
 from screenbench.analysis.results import Analysis
 from screenbench.report.wording import count, listing
 
-_BUSY_SHARE = 0.2  # on a quiet machine, the run's own bookkeeping causes a few percent
-_BUSY_SECONDS = 0.05  # less than this can be one unlucky fit
-
 
 def has_large_model(results: Analysis, cell: Cell) -> bool:
     """Whether good coverage comes with a model much larger than the true one."""
@@ -62,11 +59,11 @@ def cautions(results: Analysis) -> Iterator[str]:
             f"Within a design, no test can separate so many screeners with fewer than {needed} replications, "
             "so none is marked."
         )
-    seconds, queued = map(sum, zip(*(cell.spent for cell in results.all_cells), strict=True))
-    if queued > max(_BUSY_SHARE * seconds, _BUSY_SECONDS):
+    if results.was_busy:
         yield (
-            f"The machine was busy: fits waited for a core for {queued / seconds:.0%} of their time. The times leave "
-            "that wait out, but other work also slows memory, so rerun with --fresh on a quiet machine to publish them."
+            f"The machine was busy: fits waited for a core for {results.spent.queued / results.spent.seconds:.0%} of "
+            "their time. The times leave that wait out, but other work also slows memory, so rerun with --fresh on a "
+            "quiet machine to publish them."
         )
     if capped:
         yield (

@@ -86,7 +86,7 @@ def retimed(entry, factor, noise, **changes):
     fields, rng = entry.model_dump(), np.random.default_rng(int(100 * factor))
     for outcomes in fields["designs"][0]["screeners"].values():
         outcomes["relative_times"] = (factor * rng.lognormal(0, noise, 10).repeat(10)).tolist()
-    return type(entry).model_validate(fields | changes)
+    return type(entry).model_validate(fields | {"busy": False} | changes)
 
 
 @pytest.mark.parametrize(
@@ -97,6 +97,9 @@ def retimed(entry, factor, noise, **changes):
         (1.4, 1.0, {}, True),  # large but uncertain
         (0.5, 0.05, {}, True),
         (2, 0.05, {"hardware": ["another"]}, True),
+        (1.45, 0.02, {}, False),
+        (1.45, 0.02, {"busy": True}, True),
+        (2, 0.05, {"busy": True}, False),
         (2, 0.05, {"resumed": True}, True),
     ],
 )
