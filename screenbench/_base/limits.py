@@ -29,4 +29,4 @@ def report_memory(designs: int, screeners: int, replications: int) -> int:
 
 def report_bytes(designs: int, screeners: int, replications: int) -> int:
     """On disk. With many screeners most of it is comparisons.csv, with nine metrics for each pair of them."""
-    return 2_000_000 + designs * screeners * (2000 + 300 * replications + 450 * (screeners - 1))
+    return 2_000_000 + designs * screeners * (2000 + 330 * replications + 560 * (screeners - 1))
