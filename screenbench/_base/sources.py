@@ -101,8 +101,7 @@ def package_build(import_name: str) -> str:
     version = package_version(import_name)
     if import_name in _TOO_LARGE_TO_HASH and not _built_from_source(import_name):
         return version
-    places = code_of(import_name, [])
-    files = [file for place in places for file in (sorted(place.rglob("*")) if place.is_dir() else [place])]
+    files = _paths_under(code_of(import_name, []))
     digests = (file_digest(file) for file in files if "__pycache__" not in file.parts and file.is_file())
     return f"{version} #{hashlib.sha256(''.join(digests).encode()).hexdigest()[:16]}"
 
@@ -131,9 +130,12 @@ def _standard_library() -> pathlib.Path:
     return pathlib.Path(sysconfig.get_path("stdlib"))
 
 
+def _paths_under(places: list[pathlib.Path]) -> list[pathlib.Path]:
+    return [path for place in places for path in (sorted(place.rglob("*")) if place.is_dir() else [place])]
+
+
 def _files_under(places: list[pathlib.Path]) -> list[pathlib.Path]:
-    found = (file for place in places for file in (sorted(place.rglob("*")) if place.is_dir() else [place]))
-    return [file for file in found if file.suffix in _CODE_SUFFIXES and not file.name.startswith(".")]
+    return [file for file in _paths_under(places) if file.suffix in _CODE_SUFFIXES and not file.name.startswith(".")]
 
 
 def _nearby(folder: pathlib.Path, suffix: str) -> list[pathlib.Path]:
