@@ -16,7 +16,7 @@ def quick_fit_ratios(old: Outcomes, new: Outcomes) -> Floats:
 
 
 def total_ratios(old: Outcomes, new: Outcomes) -> Floats:
-    """Of the total times of the replications that both finished. None if just one entry is in format 1."""
+    """Of the total times of the replications that both finished. Empty if just one entry is in format 1."""
     if len(old.relative_times) != len(new.relative_times):
         return np.empty(0)
     blocks = _blocks(np.array([old.relative_times, new.relative_times], dtype=float).T)
