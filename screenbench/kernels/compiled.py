@@ -12,7 +12,7 @@ from screenbench._base.about import own_files
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_SHARED = ("kernels/*.py", "matrix/*.py")  # what any kernel may call
+_SHARED = ("kernels/*.py", "matrix/*.py", "families/loss.py", "families/kernels/*.py")  # what any kernel may call
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
@@ -25,12 +25,21 @@ _OPTIONS: dict[str, Any] = {
 
 def kernel(function: F) -> F:
     """Compile on first use and cache on disk. A kernel allocates nothing: pass it its work arrays."""
+    return _cached(function, _OPTIONS)
+
+
+def subroutine(function: F) -> F:
+    """A long kernel that several others call. It is not copied into each, which would only lengthen compiling."""
+    return _cached(function, _OPTIONS | {"forceinline": False})
+
+
+def _cached(function: F, options: dict[str, Any]) -> F:
     # numba's cache misses a change in any other file, so a digest of them joins the cache's name.
     function.__qualname__ += f"_{_folder_digest(pathlib.Path(function.__code__.co_filename).parent)}"
     try:
-        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(F, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # neither the package nor the user's cache folder is writable
-        return cast(F, numba.njit(**_OPTIONS)(function))
+        return cast(F, numba.njit(**options)(function))
 
 
 def part(function: F) -> F:
