@@ -48,8 +48,9 @@ class Frame:
         return [np.arange(start, min(start + step, d)) for start in range(0, d, step)]
 
     def marginal(self, y: Floats) -> Floats:
-        """Each standardised column's xᵀy / n, for a y with the covariates projected out."""
-        return self.table.matrix.products(self.rows, self.columns, y[None])[0] / (len(y) * self.scales)
+        """Each standardised column's xᵀy / n, for a y, or rows of them, with the covariates projected out."""
+        products = self.table.matrix.products(self.rows, self.columns, np.atleast_2d(y))
+        return products.reshape(*y.shape[:-1], -1) / (len(self.rows) * self.scales)
 
 
 def frame_of(table: Table, rows: Indices, columns: Indices) -> Frame:

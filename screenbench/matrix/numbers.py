@@ -41,7 +41,9 @@ def unusable(what: str, values: Array, rows: Indices, row_labels: Sequence[Any] 
     bad = np.flatnonzero(~np.isfinite(values))
     if not bad.size:
         return InputError(f"{what}: values of about {np.abs(values).max():.0e} cannot be squared; rescale them")
-    row = int(rows[bad[0]])
-    label = "" if row_labels is None or str(row_labels[row]) == str(row) else f" ({str(row_labels[row])!r})"
     kind = "a missing value (NaN)" if np.isnan(values[bad[0]]) else "an infinite value"
-    return InputError(f"{what}, row {row}{label}: {kind}")
+    return InputError(f"{what}, {row_name(int(rows[bad[0]]), row_labels)}: {kind}")
+
+
+def row_name(row: int, labels: Sequence[Any] | None) -> str:
+    return f"row {row}" + ("" if labels is None or str(labels[row]) == str(row) else f" ({str(labels[row])!r})")
