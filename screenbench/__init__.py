@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 from screenbench._base.about import VERSION
 from screenbench._base.errors import InputError, InvalidOutput
 from screenbench._base.hooks import hookimpl
-from screenbench.api.screen import SizeCapWarning, screen
+from screenbench.api.screen import SeparationWarning, SizeCapWarning, screen
+from screenbench.families.names import FAMILIES
 from screenbench.metrics.metric import Metric
 from screenbench.screening.data import Data
 from screenbench.screening.method import Screener, ScreenerSpec
 from screenbench.screening.path import Path
 from screenbench.screening.selection import Selection, rank
-from screenbench.simulation.generators import Coefficients, Mean, Noise, Predictors, Sample
+from screenbench.simulation.generators import Coefficients, Mean, Noise, Predictors, Response, Sample, Simulator
 from screenbench.store.record import Outcome
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 __version__ = VERSION
 __all__ = [
+    "FAMILIES",
     "Coefficients",
     "Data",
     "InputError",
@@ -32,11 +34,14 @@ __all__ = [
     "Outcome",
     "Path",
     "Predictors",
+    "Response",
     "Results",
     "Sample",
     "Screener",
     "ScreenerSpec",
     "Selection",
+    "SeparationWarning",
+    "Simulator",
     "SizeCapWarning",
     "check",
     "hookimpl",

@@ -1,5 +1,6 @@
 """Any registered screener as a scikit-learn feature selector."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from screenbench._base.arrays import Mask
-from screenbench.api.screen import screen
+from screenbench.api.screen import SeparationWarning, screen
+from screenbench.families.reading import AmbiguousResponse, as_columns
 from screenbench.screening.inputs import MIN_SAMPLES, check_same_index
 
 
@@ -21,22 +23,32 @@ class ScreenerSelector(SelectorMixin, BaseEstimator):
     method : a registered name, or anything else that `screenbench.screen` accepts.
     params : the method's parameters, `then` and `keep` included. A search can set one as `params__size`.
     seed : for cross-validation folds and randomised screeners.
+    family : by default as in `screenbench.screen`, but whole numbers with a few values are classes.
 
     Attributes
     ----------
     selection_ : the `Selection`, with its ranking and coefficients.
     """
 
-    def __init__(self, method: Any = "omp", params: dict[str, Any] | None = None, seed: int = 0) -> None:
+    def __init__(
+        self, method: Any = "omp", params: dict[str, Any] | None = None, seed: int = 0, family: str | None = None
+    ) -> None:
         self.method = method
         self.params = params
         self.seed = seed
+        self.family = family
 
     def fit(self, X: Any, y: Any) -> Self:
         check_same_index(X, y)
-        values, response = validate_data(self, X, y, dtype=(np.float64, np.float32), ensure_min_samples=MIN_SAMPLES)
+        options = {"dtype": (np.float64, np.float32), "ensure_min_samples": MIN_SAMPLES, "multi_output": True}
+        values, response = validate_data(self, X, as_columns(y), **options)
         named = X if hasattr(X, "iloc") else values  # so that `keep` can use names
-        self.selection_ = screen(named, response, self.method, seed=self.seed, **(self.params or {}))
+        params = ({} if self.family is None else {"family": self.family}) | (self.params or {})
+        with warnings.catch_warnings(action="ignore", category=SeparationWarning):  # the next step has its own fit
+            try:
+                self.selection_ = screen(named, response, self.method, seed=self.seed, **params)
+            except AmbiguousResponse:
+                self.selection_ = screen(named, response, self.method, seed=self.seed, family="multinomial", **params)
         return self
 
     def set_params(self, **params: Any) -> Self:

@@ -45,7 +45,7 @@ def rss(X, y, columns):
     return np.square(y - design @ np.linalg.lstsq(design, y, rcond=None)[0]).sum()
 
 
-def raw_path(X, y, function, max_size, **params):
+def raw_path(X, y, function, max_size, problem=None, **params):
     """A path method's own output: the grid, and a row of d standardised coefficients for each value."""
     seen = []
 
@@ -53,10 +53,11 @@ def raw_path(X, y, function, max_size, **params):
         seen.append(function(data, **params))
         return seen[0]
 
-    screenbench.screen(X, y, spy, max_size=max_size, criterion="none")
+    screener = screenbench.Screener("spy", spy, families=screenbench.FAMILIES)
+    screenbench.screen(X, y, screener, max_size=max_size, criterion="none", **problem or {})
     path = seen[0]
-    coefs = np.zeros((len(path.coefs), X.shape[1]))
-    coefs[:, path.columns] = path.coefs
+    coefs = np.zeros((*path.coefs.shape[:-1], X.shape[1]))
+    coefs[..., path.columns] = path.coefs
     return path.grid, coefs
 
 

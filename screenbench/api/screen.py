@@ -13,16 +13,23 @@ class SizeCapWarning(UserWarning):
     """The size cap, and not the criterion, may have decided the model."""
 
 
+class SeparationWarning(UserWarning):
+    """The selected columns predict some samples perfectly, so no maximum likelihood estimate exists."""
+
+
 def screen(X: Any, y: Any, method: Any = "omp", *, seed: int = 0, **params: Any) -> Selection:
     """Select the columns of X that explain y.
 
     Parameters
     ----------
     X : array or DataFrame, n samples × d predictors. It is neither changed nor, as a rule, copied.
-    y : array or Series of length n: numbers, or two labels, of which one such as "control" is coded 0.
+    y : array or Series of length n: numbers or labels, of which one such as "control" is coded 0. For survival,
+        n × 2 (time, event), or scikit-survival's array.
     method : a registered name, a function, or a mapping as in a scenario.
     seed : for the folds of `criterion="cv"` and for randomised screeners.
-    **params : the method's parameters; `then`, a second stage; and `keep`, columns forced into every model.
+    **params : the method's parameters; `then`, a second stage; `keep`, columns forced into every model; `family`,
+        which by default is binomial for two values, multinomial for more labels, cox for survival and otherwise
+        gaussian; and for cox, `ties`.
     """
     from screenbench.plugins.registry import installed_registry  # only now, so that `--help` need not wait
 
@@ -32,4 +39,8 @@ def screen(X: Any, y: Any, method: Any = "omp", *, seed: int = 0, **params: Any)
     if selection.at_cap:
         message = "the chosen model is the last that max_size allows, so the cap may have decided it"
         warnings.warn(message, SizeCapWarning, stacklevel=2)
+    if selection.separated:
+        stand_in = "a fit to a slightly shrunk response" if selection.classes else "a fit on the way to infinity"
+        message = f"no maximum likelihood estimate exists for the selected columns, so coef is {stand_in}"
+        warnings.warn(message, SeparationWarning, stacklevel=2)
     return selection

@@ -38,23 +38,21 @@ def code_labels(cells: Sequence[str]) -> tuple[Floats, list[str]]:
     return np.array([codes.get(key, np.nan) for key in keys]), [written[key] for key in order]
 
 
-def two_labels_coded(y: Any) -> Any:
-    """Two labels as 0 and 1. Anything else is left for `as_numbers` to read or refuse."""
+def coded_labels(y: Any, *, numbers_too: bool) -> tuple[Floats, list[str]] | None:
+    """Codes and labels, if y is text. Text with a number in it is left for `as_numbers` to read or refuse."""
     array = np.asarray(y) if hasattr(y, "dtype") or hasattr(y, "iloc") else np.asarray(y, dtype=object)
     if array.dtype.kind not in "OUS" or not any(isinstance(cell, str | bytes) for cell in array.flat):
-        return y
+        return None
     cells = ["" if cell is None else cell.decode() if isinstance(cell, bytes) else str(cell) for cell in array.flat]
     codes, labels = code_labels(cells)
-    if any(map(_is_number, labels)):
-        return y
-    if len(labels) > 2:
-        raise InputError(f"y needs numbers or two labels, but has {len(labels)}: {labels!r:.80}")
+    if any(map(_is_number, labels)) and not numbers_too:
+        return None
     if len(labels) < 2 <= len(spellings := sorted(set(cells))):
         raise InputError(
             f"y has no two labels among {spellings!r:.80}, since letter case does not count and words such as "
             "NA and null are missing values; pass it as 0 and 1"
         )
-    return codes.reshape(array.shape)
+    return codes.reshape(array.shape), labels
 
 
 def _is_number(text: str) -> bool:

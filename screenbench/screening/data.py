@@ -15,7 +15,10 @@ from numpy.typing import ArrayLike
 from screenbench._base.arrays import NO_INDICES, Array, Floats, Indices, read_only
 from screenbench._base.clock import Span, now
 from screenbench.families.gaussian import Gaussian
-from screenbench.families.interface import Family
+from screenbench.families.interface import Family, Regression
+from screenbench.families.likelihood import Likelihood
+from screenbench.families.names import Ties
+from screenbench.families.reading import bind
 from screenbench.matrix.frame import Frame, covariate_basis, standardise
 from screenbench.matrix.source import Source
 from screenbench.matrix.table import Table
@@ -25,22 +28,23 @@ from screenbench.screening.selection import Selection
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    """A centred y, and d columns of mean 0 and mean square 1, numbered from 0, held without a copy."""
+    """A response, and d columns of mean 0 and mean square 1, numbered from 0, held without a copy."""
 
     frame: Frame
-    y: Floats
-    family: Family  # bound to the response of these rows
+    y: Floats  # what the model with no columns leaves of the response, with a row for each of several classes
+    regression: Regression  # bound to the response of these rows
     keep: Indices  # the caller's columns that have been projected out
     original_d: int  # d before any screening stage, which EBIC needs
     context: Context
     max_size: int = 0  # for a path method: end before the first model larger than this
+    price: float = 0.0  # for a path method: what the criterion adds to `misfit` for each column
     grid: Floats | None = None  # for a path method in a fold: the grid of the full data's path
     known_marginal: Floats | None = None
     redo: Callable[[Indices], Data] | None = None  # repeats the earlier stages on some of the rows
 
     @property
     def n(self) -> int:
-        return len(self.y)
+        return len(self.frame.rows)
 
     @property
     def d(self) -> int:
@@ -56,9 +60,32 @@ class Data:
         return self.context.rng
 
     @property
+    def family(self) -> str:
+        return self.regression.family.name
+
+    @property
     def response(self) -> Floats:
-        """y as the caller gave it, for these rows."""
-        return self.family.values
+        """y as the caller gave it, for these rows, with classes coded from 0."""
+        return self.regression.family.values
+
+    @property
+    def classes(self) -> tuple[object, ...]:
+        return self.regression.family.classes
+
+    @property
+    def ties(self) -> Ties | None:
+        return getattr(self.regression.family, "ties", None)
+
+    @property
+    def covariates(self) -> Floats:
+        """n × k standardised columns that span those in `keep`."""
+        return self.frame.basis.T * math.sqrt(self.n)
+
+    @property
+    def likelihood(self) -> Likelihood:
+        if not isinstance(self.regression, Likelihood):
+            raise AttributeError(f"a {self.family} response has no `likelihood`")
+        return self.regression
 
     @property
     def raw(self) -> Array:
@@ -87,19 +114,24 @@ class Data:
 
     @cached_property
     def marginal(self) -> Floats:
-        """xᵀy / n for each column."""
-        known = self.known_marginal
-        return read_only(self.frame.marginal(self.y) if known is None else known)
+        """xᵀy / n for each column or, if y has several rows, the length of that vector."""
+        marginal = self.frame.marginal(self.y) if self.known_marginal is None else self.known_marginal
+        return read_only(marginal if marginal.ndim == 1 else np.linalg.norm(marginal, axis=0))
+
+    def misfit(self, deviances: ArrayLike) -> Floats:
+        """What a criterion adds its penalty to: log(RSS / n), or the deviance over n."""
+        return self.regression.misfit(np.asarray(deviances), self.free_rows)
 
     def ebic_penalty(self, gamma: float = 1.0) -> float:
-        """What one more column adds to log(RSS / n) under EBIC or, with a gamma of 0, BIC."""
+        """What one more column adds to `misfit` under EBIC or, with a gamma of 0, BIC."""
         n = max(self.free_rows, 2)
-        return (math.log(n) + 2 * gamma * math.log(self.original_d)) / n
+        return (self.regression.family.terms * math.log(n) + 2 * gamma * math.log(self.original_d)) / n
 
     @property
     def default_max_size(self) -> int:
         """The size at which the best of d noise columns starts to pay for its own EBIC penalty."""
-        return self.feasible_size(int(math.log(max(self.free_rows, 2)) / self.ebic_penalty() + 1e-9))
+        n = max(self.free_rows, 2)
+        return self.feasible_size(int(n * math.log(n) / (math.log(n) + 2 * math.log(self.original_d)) + 1e-9))
 
     def feasible_size(self, size: int) -> int:
         return max(1, min(size, self.free_rows - 2, self.d))
@@ -121,8 +153,12 @@ class Data:
         return np.flatnonzero(np.isin(self.columns, self.frame.table.locate(columns)))
 
     def refit(self, columns: ArrayLike) -> tuple[Floats, Floats]:
-        """Least-squares coefficients and residual of y on these columns; the shortest, if not unique."""
-        return self.family.refit(self.frame, _positions(columns, self.d, "column"), self.y)
+        """The unpenalised coefficients of these columns, the shortest if not unique, and the residual."""
+        return self.regression.refit(self.frame, _positions(columns, self.d, "column"))[:2]
+
+    def parts(self, count: int) -> list[Indices]:
+        """The rows, in random parts that share out any classes or events evenly."""
+        return self.regression.family.parts(count, self.rng)
 
     def subset(
         self,
@@ -132,7 +168,7 @@ class Data:
         y: ArrayLike | None = None,
         keep: ArrayLike | None = None,
     ) -> Data:
-        """The problem on some rows or columns, with another response, or with more columns projected out.
+        """The problem on some rows or columns, with another, Gaussian response, or with more columns projected out.
 
         It is prepared afresh, so its columns are in ascending order and those now constant are gone.
         """
@@ -141,8 +177,8 @@ class Data:
             known = None if self.known_marginal is None else self.known_marginal[which]
             return replace(self, frame=self.frame.only(which), known_marginal=known, grid=None, redo=None)
         chosen = np.arange(self.n) if rows is None else _positions(rows, self.n, "row")
-        family = self.family if y is None else Gaussian(np.asarray(y, dtype=np.float64))
-        if family.values.shape != (self.n,) or chosen.size == 0:
+        family = self.regression.family if y is None else Gaussian(np.asarray(y, dtype=np.float64))
+        if (y is not None and family.values.shape != (self.n,)) or chosen.size == 0:
             raise ValueError(f"a subset needs at least one row, and a y of length {self.n}")
         kept = self.keep
         if keep is not None:
@@ -151,6 +187,12 @@ class Data:
             self.frame.table, family.take(chosen), self.context, kept, self.rows[chosen], self.columns[which]
         )
         return replace(part, original_d=self.original_d)
+
+    def read_as(self, family: str, ties: Ties | None = None) -> Data:
+        """The same problem, with the same columns, under another family."""
+        redo, other = self.redo, bind(self.response, family, ties).given(self.frame.basis)
+        again = None if redo is None else lambda rows: redo(rows).read_as(family, ties)
+        return replace(self, y=other.null_residual, regression=other, known_marginal=None, redo=again)
 
     def run(self, screener: Any, **subset: ArrayLike | None) -> Selection:
         """Run another screener, on a `subset` if one is described, and return its answer as numbered here."""
@@ -164,11 +206,11 @@ class Data:
         numbers = np.searchsorted(self.columns, part.columns)
         coef = None
         if selection.coef is not None:
-            coef = np.zeros(self.d)
-            coef[numbers] = selection.coef * self.scales[numbers] / part.scales
+            coef = np.zeros((*selection.coef.shape[:-1], self.d))
+            coef[..., numbers] = selection.coef * self.scales[numbers] / part.scales
         path = None if selection.path is None else selection.path.renumbered(numbers)
         support, ranking = numbers[selection.support], numbers[selection.ranking]
-        return Selection(support, ranking, coef, path=path, at_cap=selection.at_cap)
+        return replace(selection, support=support, ranking=ranking, coef=coef, path=path)
 
     def reseeded(self, seed: int) -> Data:
         return replace(self, context=Context(self.context.run, seed))
@@ -189,9 +231,11 @@ class Data:
 
 def prepare(table: Table, family: Family, context: Context, keep: Indices, rows: Indices, columns: Indices) -> Data:
     basis = covariate_basis(table, rows, keep)
-    y = family.null_residual(basis)
-    frame, marginal = standardise(table, rows, columns, y, basis)
-    return Data(frame, read_only(y), family, keep, len(frame.columns), context, known_marginal=marginal)
+    regression = family.given(basis)
+    y = regression.null_residual
+    frame, marginal = standardise(table, rows, columns, y if y.ndim == 1 else y[0], basis)
+    known = marginal if y.ndim == 1 else None
+    return Data(frame, y, regression, keep, len(frame.columns), context, known_marginal=known)
 
 
 def _positions(values: ArrayLike, count: int, what: str) -> Indices:

@@ -6,6 +6,7 @@ import numpy as np
 
 from screenbench._base.arrays import Floats, Indices
 from screenbench.families.least_squares import shortest_solution
+from screenbench.families.names import FAMILIES
 from screenbench.matrix.frame import frame_of
 from screenbench.matrix.interface import Matrix
 from screenbench.screening.data import Data
@@ -18,54 +19,68 @@ class LinearModel:
 
     columns: Indices
     centres: Floats
-    slopes: Floats  # fits × columns
-    level: float
+    slopes: Floats  # fits × any classes × columns
+    levels: Floats  # fits × any classes
 
     @classmethod
     def of(cls, selection: Selection) -> "LinearModel":
         """From a selection in the caller's terms."""
         assert selection.coef is not None
         support = selection.support
-        return cls(support, np.zeros(len(support)), selection.coef[None, support], selection.intercept)
+        return cls(support, np.zeros(len(support)), selection.coef[None, ..., support], np.array([selection.intercept]))
 
     def predict(self, matrix: Matrix, rows: Indices) -> Floats:
-        return self.level + self.slopes @ (matrix.load(rows, self.columns) - self.centres[:, None])
+        return self.levels[..., None] + self.slopes @ (matrix.load(rows, self.columns) - self.centres[:, None])
 
 
-def linear_model(data: Data, which: Indices, coefs: Floats) -> LinearModel:
-    """The model for each row of `coefs`, with the kept covariates fitted to what it leaves."""
-    level = data.family.null_level()
-    model = LinearModel(data.columns[which], data.means[which], coefs / data.scales[which], level)
+def linear_model(data: Data, which: Indices, coefs: Floats, *, separated: bool = False) -> LinearModel:
+    """The model for each fit's `coefs`, with the intercept and the kept covariates fitted to what it leaves."""
+    levels, targets = data.regression.targets(data.frame, which, coefs, separated)
+    model = LinearModel(data.columns[which], data.means[which], coefs / data.scales[which], levels)
     if not data.keep.size:
         return model
     kept = frame_of(data.frame.table, data.rows, data.keep)
-    left = data.response - model.predict(data.frame.table.matrix, data.rows)
-    solution = shortest_solution(kept.load(np.arange(len(kept.columns))).T, left.T)
+    left = targets - model.predict(data.frame.table.matrix, data.rows)
+    solution = shortest_solution(kept.load(np.arange(len(kept.columns))).T, left.reshape(-1, data.n).T)
     return LinearModel(
         np.concatenate([model.columns, kept.columns]),
         np.concatenate([model.centres, kept.means]),
-        np.hstack([model.slopes, solution.T / kept.scales]),
-        level,
+        np.concatenate([model.slopes, solution.T.reshape(*levels.shape, -1) / kept.scales], axis=-1),
+        levels,
     )
 
 
 def in_callers_terms(selection: Selection, data: Data) -> Selection:
     """A selection in the caller's indices and units, with the kept columns and, if need be, a refit."""
-    which = selection.support
-    coefs = data.refit(which)[0] if selection.coef is None else selection.coef[which]
-    model = linear_model(data, which, coefs[None, :])
-    coef = np.zeros(data.frame.table.matrix.shape[1])
-    coef[model.columns] = model.slopes[0]
-    support, ranking = data.columns[which], data.columns[selection.ranking]
+    support, ranking = data.columns[selection.support], data.columns[selection.ranking]
     if data.keep.size:
         support, ranking = np.union1d(support, data.keep), np.concatenate([data.keep, ranking])
-    labels = data.frame.table.column_labels
+    labels, family = data.frame.table.column_labels, data.regression.family
+    coef, intercept, separated = _estimates(selection, data) if family.name in FAMILIES else (None, 0.0, False)
     return Selection(
         support,
         ranking,
         coef,
-        float(model.level - model.centres @ model.slopes[0]),
+        intercept,
         None if labels is None else [str(labels[j]) for j in support.tolist()],
         None if selection.path is None else selection.path.renumbered(data.columns),
         selection.at_cap,
+        separated,
+        family.name,
+        family.classes,
+        selection.as_linear,
     )
+
+
+def _estimates(selection: Selection, data: Data) -> tuple[Floats, Floats | float, bool]:
+    which = selection.support
+    if selection.coef is None:
+        coefs, _, separated = data.regression.refit(data.frame, which)
+    else:
+        coefs, separated = selection.coef[..., which], selection.separated
+    model = linear_model(data, which, coefs[None], separated=separated)
+    coef = np.zeros((*coefs.shape[:-1], data.frame.table.matrix.shape[1]))
+    coef[..., model.columns] = model.slopes[0]
+    intercept = model.levels[0] - model.slopes[0] @ model.centres
+    # Cox's baseline hazard absorbs any constant.
+    return coef, 0.0 if data.family == "cox" else intercept if intercept.ndim else float(intercept), separated

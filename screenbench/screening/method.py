@@ -1,13 +1,15 @@
 """A screener as a plugin declares it, and as a user configures it."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any
 
 from screenbench._base.component import Component, Use
+from screenbench._base.errors import InputError
 from screenbench._base.parameters import Parameter, declared_by, evaluated, namespace_of
+from screenbench.families.names import Ties, can_be_read_as
 from screenbench.screening.path import Path
 from screenbench.screening.rule import Rule
 
@@ -22,6 +24,7 @@ RULE_PARAMETERS = declared_by(Rule)
 class Screener(Component):
     """A function that picks columns. It names the inputs that it wants: `X`, `y`, `rng` or `data`."""
 
+    families: Collection[str] | Callable[..., Collection[str]] = ()  # that it models; a function is asked as `check` is
     fixed_size: bool = False  # it returns as many columns as it is asked for, whatever the data
     randomised: bool = False  # its answer depends on `rng`
     baseline: bool = False  # it is a floor for comparison, and not meant to find anything
@@ -31,6 +34,10 @@ class Screener(Component):
 
     role = "screener"
     offered = ("X", "y", "rng", "data")
+
+    def declared(self, params: Mapping[str, Any]) -> tuple[str, ...]:
+        names = self.ask(self.families, params) if callable(self.families) else self.families
+        return (names,) if isinstance(names, str) else tuple(names)
 
     @cached_property
     def is_path(self) -> bool:
@@ -51,6 +58,8 @@ class Method:
     rule_params: Mapping[str, Any] = field(default_factory=dict)
     then: "Method | None" = None
     keep: tuple[int | str, ...] = ()
+    family: str | None = None  # to read the response as, in every stage; by default, its own
+    ties: Ties | None = None
 
     @cached_property
     def rule(self) -> Rule:
@@ -62,6 +71,32 @@ class Method:
         for inner in (*self.params.values(), self.then):
             if isinstance(inner, Method):
                 yield from inner.stages()
+
+    @cached_property
+    def families(self) -> tuple[str, ...]:
+        return self.screener.declared(self.params)
+
+    def models(self, family: str) -> bool:
+        """Whether this stage takes a family as it is. A wrapper that declares nothing leaves that to its base."""
+        if self.families:
+            return family in self.families
+        return family == "gaussian" or any(isinstance(inner, Method) for inner in self.params.values())
+
+    def is_linear_on(self, family: str) -> bool:
+        """Whether any stage takes such a response as plain numbers."""
+        read_as = self.family or family
+        return family != "gaussian" and (read_as == "gaussian" or not all(s.models(read_as) for s in self.stages()))
+
+    def check_takes(self, family: str) -> None:
+        read_as = self.family or family
+        if not can_be_read_as(family, read_as):
+            raise InputError(f"a {family} response cannot be read as {read_as}")
+        if self.ties and read_as != "cox":
+            raise InputError(f"ties applies only to a cox response, and this one is {read_as}")
+        for stage in self.stages():
+            if not (stage.models(read_as) or (stage.models("gaussian") and can_be_read_as(read_as, "gaussian"))):
+                takes = f"takes {', '.join(stage.families)}" if stage.families else "declares no `families`"
+                raise InputError(f"{stage.screener.name} cannot be used with a {read_as} response: it {takes}")
 
     def uses(self) -> list[Use]:
         return [(stage.screener, stage.params) for stage in self.stages()]
@@ -75,5 +110,6 @@ class Method:
         values = {**self.params, **self.rule_params}
         values |= {"then": self.then} if self.then else {}
         values |= {"keep": list(self.keep)} if self.keep else {}
+        values |= {name: value for name in ("family", "ties") if (value := getattr(self, name))}
         nested = {name: value.spec(refer) for name, value in values.items() if isinstance(value, Method)}
         return {"method": refer(self.screener), **values, **nested}

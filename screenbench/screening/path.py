@@ -15,8 +15,8 @@ class Path:
 
     columns: Indices  # every column that appears, in order of first entry; this is the ranking
     members: Mask  # candidates × columns
-    coefs: Floats | None = None  # candidates × columns: the method's own estimates; by default, refits
-    rss: Floats | None = None  # of each candidate's least-squares refit, if the method knows them already
+    coefs: Floats | None = None  # candidates × any classes × columns: the method's own estimates; by default, refits
+    rss: Floats | None = None  # of each candidate's refit, or its deviance, if the method knows them already
     grid: Floats | None = None  # the tuning values, which cross-validation hands back as `data.grid`
     capped: bool = False  # the method stopped at `data.max_size`
     least_squares: bool = False  # `coefs` are the refits already
@@ -36,13 +36,14 @@ class Path:
 
     @classmethod
     def from_coefs(cls, coefs: ArrayLike, grid: ArrayLike | None = None) -> "Path":
-        """From one row of d coefficients for each candidate. Of columns that enter together, the larger leads."""
+        """From each candidate's d, or classes × d, coefficients. Of columns that enter together, the larger leads."""
         matrix = np.asarray(coefs, dtype=np.float64)
-        used = np.flatnonzero(matrix.any(axis=0))
-        entry = (matrix[:, used] != 0).argmax(axis=0)
-        columns = used[np.lexsort((-np.abs(matrix[entry, used]), entry))]
+        sizes = np.abs(matrix) if matrix.ndim == 2 else np.linalg.norm(matrix, axis=1)
+        used = np.flatnonzero(sizes.any(axis=0))
+        entry = (sizes[:, used] != 0).argmax(axis=0)
+        columns = used[np.lexsort((-sizes[entry, used], entry))]
         values = None if grid is None else np.asarray(grid, dtype=np.float64)
-        return cls(columns, matrix[:, columns] != 0, matrix[:, columns], grid=values)
+        return cls(columns, sizes[:, columns] != 0, matrix[..., columns], grid=values)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """From the caller's table to an answer in the caller's terms: prepare, fit, convert."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from screenbench._base.arrays import NO_INDICES, Indices
 from screenbench._base.errors import InputError
 from screenbench.families.interface import Family
+from screenbench.families.reading import check_informative
 from screenbench.matrix.table import Table
 from screenbench.screening.context import Context
 from screenbench.screening.data import Data, prepare
@@ -21,7 +23,9 @@ from screenbench.screening.selection import Selection
 
 
 def select(X: Any, y: Any, method: Method, lookup: Lookup, seed: int = 0) -> Selection:
-    table, family = checked_inputs(X, y)
+    table, family = checked_inputs(X, y, method.family, method.ties)
+    check_informative(family)
+    method.check_takes(family.name)
     return solve(method, pose(table, family, lookup, table.locate(method.keep), seed=seed))
 
 
@@ -46,11 +50,13 @@ def pose(
 
 def solve(method: Method, data: Data, fitting: Callable[[Method, Data], Selection] = fit) -> Selection:
     """A caller that times the fit, or changes it, passes its own `fitting`."""
-    return in_callers_terms(fitting(method, data), data)
+    selection = fitting(method, data)
+    return in_callers_terms(replace(selection, as_linear=True) if method.is_linear_on(data.family) else selection, data)
 
 
 def _run_nested(lookup: Lookup, spec: Any, data: Data) -> Selection:
     method = resolve_method(spec, lookup, nested=True)
     if data.keep.size and (refuser := method.refusing_keep()):
         raise InputError(f"{refuser} cannot be used with keep")
+    method.check_takes(data.family)
     return fit(method, data)

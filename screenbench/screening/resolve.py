@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 from screenbench._base.component import Component
-from screenbench._base.errors import InputError, within
-from screenbench._base.parameters import Parameter, check_values, with_known_keys
+from screenbench._base.errors import InputError, unknown, within
+from screenbench._base.parameters import Parameter, check_values, spelling, with_known_keys
+from screenbench.families.names import FAMILIES, Ties
 from screenbench.screening.method import IS_SPEC, RULE_PARAMETERS, Method, Screener
 
 _KEEP = Parameter("keep", list[int | str], ())
+_TIES = Parameter("ties", Ties | None, None)
 
 
 class Lookup(Protocol):
@@ -22,14 +24,20 @@ class Lookup(Protocol):
 def resolve_method(spec: Any, registry: Lookup, *, nested: bool = False) -> Method:
     if isinstance(spec, Method):
         return spec
-    given = with_known_keys(spec, ("method", "then", "keep")) if isinstance(spec, Mapping) else {"method": spec}
+    given = (
+        with_known_keys(spec, ("method", "then", "keep", "family", "ties"))
+        if isinstance(spec, Mapping)
+        else {"method": spec}
+    )
     if "method" not in given:
         raise InputError("a screener needs `method`, its name")
     with within("method"):
         screener = registry.screener(given.pop("method"))
     then, keep = given.pop("then", None), _keep(given.pop("keep", None))
-    if keep and nested:
-        raise InputError("keep belongs beside the first stage, and applies to all of them", "keep")
+    about_response = {name: _about_response(name, given, screener) for name in ("family", "ties")}
+    for name, value in {"keep": keep, **about_response}.items():
+        if value and nested and name not in screener.parameters:
+            raise InputError(f"{name} belongs beside the first stage, and applies to all of them", name)
     if not screener.is_path and (misplaced := given.keys() & RULE_PARAMETERS.keys() - screener.parameters.keys()):
         raise _not_a_path(screener, min(misplaced), then is not None)
 
@@ -47,10 +55,27 @@ def resolve_method(spec: Any, registry: Lookup, *, nested: bool = False) -> Meth
     if then is not None:
         with within("then"):
             then = resolve_method(then, registry, nested=True)
-    method = Method(screener, params, rule, then, keep)
+    family, ties = (None, None) if nested else about_response.values()
+    family = None if family is None else _family(family, screener.declared(params))
+    method = Method(screener, params, rule, then, keep, family, _TIES.check(ties) if ties else None)
     if keep and (refuser := method.refusing_keep()):
         raise InputError(f"{refuser} cannot be used with keep", "keep")
     return method
+
+
+def _about_response(name: str, given: dict[str, Any], screener: Screener) -> Any:
+    """A screener's own parameter of this name keeps its value, which is ours too if it declares its families."""
+    if name not in screener.parameters:
+        return given.pop(name, None)
+    ours = FAMILIES if name == "family" else _TIES.choices
+    return given[name] if screener.families and given.get(name) in ours else None
+
+
+def _family(value: Any, declared: tuple[str, ...]) -> str:
+    known = dict.fromkeys((*FAMILIES, *declared))
+    if (name := spelling(str(value), known)) not in known:
+        raise InputError(unknown("family", value, known), "family")
+    return name
 
 
 def _keep(value: Any) -> tuple[int | str, ...]:

@@ -9,12 +9,12 @@ import numpy as np
 from annotated_types import Ge
 
 from screenbench._base.arrays import Floats, Indices
+from screenbench.families.splitting import folds_of
 from screenbench.screening.candidates import Candidates
 from screenbench.screening.data import Data
-from screenbench.screening.linear_model import LinearModel, linear_model
+from screenbench.screening.linear_model import linear_model
 from screenbench.screening.path import ScoredPath
 from screenbench.screening.selection import Selection
-from screenbench.screening.validation import held_out_losses
 
 _SAME_ERROR = 1e-9  # cross-validation errors closer than this, relatively, differ only by rounding
 
@@ -31,8 +31,14 @@ class Rule:
 
     @property
     def refits(self) -> bool:
-        """Whether the answer is a least-squares refit. By default it is the fit that the criterion scores."""
+        """Whether the answer is an unpenalised refit. By default it is the fit that the criterion scores."""
         return self.criterion not in ("cv", "none") if self.refit is None else self.refit
+
+    def price(self, data: Data) -> float:
+        """What the criterion adds to the misfit for each column."""
+        if self.criterion in ("ebic", "bic"):
+            return data.ebic_penalty(self.ebic_gamma if self.criterion == "ebic" else 0)
+        return 2 * data.regression.family.terms / data.free_rows if self.criterion == "aic" else 0.0
 
     def size_cap(self, data: Data) -> int:
         if self.max_size is not None:
@@ -48,17 +54,18 @@ def choose(rule: Rule, path: Candidates, trace: Callable[[Data], Candidates]) ->
         scores = _held_out_errors(rule, path, trace)
         chosen = int(np.argmax(scores <= scores.min() * (1 + _SAME_ERROR)))
     else:
-        scores = _information(rule, path)
+        scores = _information(path)
         best = len(scores) - 1 if rule.criterion == "none" else scores.argmin()
         chosen = _last_like(path, int(best))  # which is the least shrunk
     members = path.members[chosen]
-    support, coef = path.columns[members], np.zeros(path.data.d)
-    coef[support] = path.coef(chosen)[members]
+    support, (estimates, separated) = path.columns[members], path.fit(chosen)
+    coef = np.zeros((*estimates.shape[:-1], path.data.d))
+    coef[..., support] = estimates[..., members]
     support.sort()
     at_cap = path.capped and rule.criterion != "none" and members.tobytes() == path.members[-1].tobytes()
     grid = None if path.grid is None else np.concatenate(([np.inf], path.grid))
     scored = ScoredPath(rule.criterion, scores, chosen, path.columns, path.members, grid)
-    return Selection(support, path.columns, coef, path=scored, at_cap=at_cap)
+    return Selection(support, path.columns, coef, path=scored, at_cap=at_cap, separated=separated)
 
 
 def _last_like(path: Candidates, position: int) -> int:
@@ -67,22 +74,33 @@ def _last_like(path: Candidates, position: int) -> int:
     return next(k for k in reversed(same_size.tolist()) if path.members[k].tobytes() == support)
 
 
-def _information(rule: Rule, path: Candidates) -> Floats:
-    data = path.data
-    penalties = {"ebic": data.ebic_penalty(rule.ebic_gamma), "bic": data.ebic_penalty(0), "aic": 2 / data.free_rows}
-    return data.family.misfit(path.rss, data.free_rows) + path.sizes * penalties.get(rule.criterion, 0.0)
+def _information(path: Candidates) -> Floats:
+    data, prices = path.data, path.sizes * path.data.price
+    if path.rss is not None:
+        return data.misfit(path.rss) + prices
+    # A deviance is never negative, so a model whose price alone is too high is not refitted, and scores infinity.
+    scores = np.full(len(prices), np.inf)
+    for size in np.unique(path.sizes) if data.price else [0]:
+        if size * data.price < scores.min():
+            which = path.sizes == size
+            scores[which] = data.misfit(path.deviances(which)) + prices[which]
+    return scores
 
 
 def _held_out_errors(rule: Rule, path: Candidates, trace: Callable[[Data], Candidates]) -> Floats:
-    data, count = path.data, len(path.sizes)
+    data, count, family = path.data, len(path.sizes), path.data.regression.family
     if count == 1:
         return np.zeros(1)
 
-    def train(rows: Indices) -> LinearModel:
-        fold = data.redo(rows) if data.redo else data.subset(rows=rows)
+    def fold_loss(training: Indices, held_out: Indices) -> Floats:
+        fold = data.redo(training) if data.redo else data.subset(rows=training)
         # A fold's own first stage may keep more columns than the full data's did.
         cap = fold.feasible_size(rule.max_size or data.n)
         fold_path = trace(replace(fold, max_size=cap, grid=path.grid))
-        return linear_model(fold, fold_path.columns, fold_path.coefs[:count])
+        model = linear_model(fold, fold_path.columns, fold_path.coefs[:count])
+        losses = family.fold_loss(
+            lambda rows: model.predict(data.frame.table.matrix, data.rows[rows]), training, held_out
+        )
+        return losses[np.minimum(np.arange(count), len(losses) - 1)]  # a short path repeats its last fit
 
-    return held_out_losses(data, data.family.folds(rule.folds, data.rng), train, count).mean(axis=1)
+    return np.sum([fold_loss(*fold) for fold in folds_of(data.parts(rule.folds))], axis=0) / data.n

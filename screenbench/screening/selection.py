@@ -24,11 +24,15 @@ class Selection:
 
     support: Indices
     ranking: Indices = field(default_factory=lambda: NO_INDICES)  # best first; may be partial
-    coef: Floats | None = None  # length d
-    intercept: float = 0.0
+    coef: Floats | None = None  # length d; for a multinomial response, a row of d for each class
+    intercept: Any = 0.0  # a number, or one for each of those rows
     names: Sequence[str] | None = None  # of the support, where X had column names
     path: ScoredPath | None = None
     at_cap: bool = False  # the chosen model was the last on a path that `max_size` cut short
+    separated: bool = False  # the refit's likelihood has no maximum, so `coef` is a fit that stands in for it
+    family: str = "gaussian"
+    classes: Sequence[Any] = ()  # the labels that were coded 0, 1, …
+    as_linear: bool = False  # a stage of the screener took this family's response as plain numbers
 
     @classmethod
     def top(cls, scores: ArrayLike, size: int) -> "Selection":
@@ -39,13 +43,20 @@ class Selection:
     @classmethod
     def from_coef(cls, coef: Floats) -> "Selection":
         """The columns with non-zero coefficients, ranked by their size."""
-        ranking = rank(np.abs(coef))[: np.count_nonzero(coef)]
+        sizes = strengths(coef)
+        ranking = rank(sizes)[: np.count_nonzero(sizes)]
         return cls(ranking, ranking, coef)
 
     def __repr__(self) -> str:
         names = "" if self.names is None else f", names={list(self.names)}"
-        cap = ", at_cap=True" if self.at_cap else ""
-        return f"Selection(support={np.asarray(self.support).tolist()}{names}{cap})"
+        family = "" if self.family == "gaussian" else f", family={self.family!r}"
+        flags = "".join(f", {flag}=True" for flag in ("as_linear", "separated", "at_cap") if getattr(self, flag))
+        return f"Selection(support={np.asarray(self.support).tolist()}{names}{family}{flags})"
+
+
+def strengths(coef: Floats) -> Floats:
+    """The size of each column's coefficient, or of its coefficients for several classes together."""
+    return np.abs(coef) if np.ndim(coef) == 1 else np.linalg.norm(coef, axis=0)
 
 
 def rank(scores: ArrayLike) -> Indices:
@@ -89,13 +100,15 @@ def checked_indices(values: Any, d: int, what: str) -> Indices:
     return array
 
 
-def checked_selection(output: Any, d: int) -> Selection:
-    """Any valid output but a path, as a Selection with a sorted support."""
+def checked_selection(output: Any, shape: tuple[int, ...]) -> Selection:
+    """Any valid output but a path, as a Selection with a sorted support. `shape` is that of coefficients."""
+    d = shape[-1]
     if isinstance(output, Selection):
         support = np.sort(checked_indices(output.support, d, "returned a Selection whose support holds"))
         ranking = checked_indices(output.ranking, d, "returned a Selection whose ranking holds")
-        coef = None if output.coef is None else _checked_coef(output.coef, support, d)
-        return Selection(support, ranking, coef, path=output.path, at_cap=bool(output.at_cap))
+        coef = None if output.coef is None else _checked_coef(output.coef, support, shape)
+        at_cap, separated = bool(output.at_cap), bool(output.separated)
+        return Selection(support, ranking, coef, path=output.path, at_cap=at_cap, separated=separated)
     if isinstance(output, list) or hasattr(output, "__array__"):
         output = np.asarray(output)
         if output.dtype == bool:
@@ -106,10 +119,10 @@ def checked_selection(output: Any, d: int) -> Selection:
     return Selection(np.sort(ranking), ranking)
 
 
-def _checked_coef(values: Any, support: Indices, d: int) -> Floats:
+def _checked_coef(values: Any, support: Indices, shape: tuple[int, ...]) -> Floats:
     coef = np.asarray(values, dtype=np.float64)
-    if coef.shape != (d,) or not np.isfinite(coef).all():
-        raise InvalidOutput(f"returned a Selection whose coef is not {d} finite numbers")
-    if np.count_nonzero(coef) > np.count_nonzero(coef[support]):
+    if coef.shape != shape or not np.isfinite(coef).all():
+        raise InvalidOutput(f"returned a Selection whose coef is not {' × '.join(map(str, shape))} finite numbers")
+    if np.count_nonzero(coef) > np.count_nonzero(coef[..., support]):
         raise InvalidOutput("returned a Selection with non-zero coefficients outside its support")
     return coef

@@ -4,15 +4,19 @@ from scipy import interpolate, optimize, stats
 
 from helpers import random_problem, standard_problem, standardised
 from screenbench import InputError, screen
-from screenbench_methods.kernels.distance import distance_correlations
+from screenbench_methods.kernels import distance
 from screenbench_methods.kernels.kendall import kendall_taus
 from screenbench_methods.quantile_regression import fitted_quantiles
 
 
 def scores(function, X, y):
     seen = []
-    screen(X, y, lambda data: seen.append(function(data)) or [])
+    screen(X, y, lambda data: seen.append(function(data)) or [], family="gaussian")
     return seen[0]
+
+
+def distance_correlations(data):
+    return distance.distance_correlations(data, data.y)
 
 
 def problem(seed, ties):
@@ -82,7 +86,7 @@ def test_sirs_matches_its_double_sum(seed, ties):
     X, y = problem(seed, ties)
     Z = standardised(X, y)[0]
     expected = sum(np.square(compare(y[None, :], y[:, None]) @ Z).sum(axis=0) for compare in (np.less, np.less_equal))
-    assert screen(X, y, "sirs").ranking.tolist() == np.argsort(-expected).tolist()
+    assert screen(X, y, "sirs", family="gaussian").ranking.tolist() == np.argsort(-expected).tolist()
 
 
 def by_linear_program(basis, y, tau):

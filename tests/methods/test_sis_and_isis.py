@@ -27,7 +27,7 @@ def test_sis_ranks_all_columns_by_absolute_correlation(seed):
 )
 def test_sis_agrees_with_r_on_real_data(name, top):
     X, y = real_data(name)
-    assert X.columns[screen(X, y, "sis").ranking[:5]].tolist() == top
+    assert X.columns[screen(X, y, "sis", family="gaussian").ranking[:5]].tolist() == top
 
 
 def test_the_vignette_of_rs_sis_package():

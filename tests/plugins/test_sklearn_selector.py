@@ -51,7 +51,8 @@ def test_two_labels_are_coded_alike_everywhere(tmp_path, zero, one):
 
 
 @pytest.mark.parametrize(
-    ("odd", "message"), [("unsure", "two labels, but has 3"), (None, "row 5: a missing"), ("NA", "row 5: a missing")]
+    ("odd", "message"),
+    [("unsure", "only one sample is 'unsure'"), (None, "row 5: a missing"), ("NA", "row 5: a missing")],
 )
 def test_a_third_or_missing_label_is_named(odd, message):
     X, y = standard_problem()

@@ -164,7 +164,7 @@ def test_realistic_data_give_a_named_model_that_explains_much_of_y(name):
         if spec["method"] == "qasis" and y.nunique() == 2:  # whose median says next to nothing
             continue
         # Correlated columns split their votes, so that none may reach the usual threshold.
-        selection = screen(X, y, spec, **{"threshold": 0.3} if spec["method"] == "stability" else {})
+        selection = screen(X, y, spec, family="gaussian", **{"threshold": 0.3} if spec["method"] == "stability" else {})
         assert selection.names == X.columns[selection.support].tolist(), spec
         left = np.square(X.to_numpy() @ selection.coef + selection.intercept - y).mean() / y.var(ddof=0)
         assert left < 2 / 3, spec

@@ -1,0 +1,181 @@
+"""Unpenalised fits by maximum likelihood. Vectors are standardised columns, one to a row."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from screenbench._base.arrays import Floats, Indices, read_only
+from screenbench._base.threads import split
+from screenbench.families.interface import Family, Refit
+from screenbench.families.loss import Loss
+from screenbench.kernels.tolerances import EXACT_FIT, IN_SPAN
+from screenbench.matrix.frame import Frame
+from screenbench.matrix.source import Source
+
+_PASSES = 100  # about how many passes over a column its fit is worth
+
+
+class HasLikelihood(Family, Protocol):
+    has_intercept: bool
+    has_dispersion: bool
+    shrinks: bool
+
+    def loss(self, *, shrunk: bool = False) -> Loss: ...
+
+    def null_levels(self) -> Floats: ...
+
+    def misfit(self, deviances: Floats, n: int) -> Floats: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A fit. `coef`, `eta` and `residual` have a row for each row of η, even where that is one."""
+
+    design: Floats  # the intercept and covariates, and then the vectors
+    coef: Floats
+    eta: Floats
+    deviance: float
+    loss: Loss  # as evaluated at `eta`
+    finite: bool
+
+    @property
+    def residual(self) -> Floats:
+        return self.loss.residual
+
+    @property
+    def dispersion(self) -> Floats:
+        return self.loss.dispersion
+
+
+class Expansion(NamedTuple):
+    """Of the log-likelihood about a model, in each of m more vectors. Each has q terms, and the model p in all."""
+
+    gradients: Floats  # m × q
+    across: Floats  # m × q × p: the information between a vector's terms and the model's
+    own: Floats  # m × q × q
+
+
+class Likelihood:
+    """`start` and `drops` are for the response itself, and `null` and `fit` for the one that a criterion scores."""
+
+    def __init__(self, family: HasLikelihood, basis: Floats) -> None:
+        self.family, n = family, basis.shape[1]
+        self._base = np.concatenate([np.ones((int(family.has_intercept), n)), basis * math.sqrt(n)])
+
+    @cached_property
+    def start(self) -> Model:
+        """The model with no columns, where a penalised path starts."""
+        return self._null(self.family.loss())
+
+    @cached_property
+    def null(self) -> Model:
+        return self._null(self.family.loss(shrunk=True)) if self.family.shrinks else self.start
+
+    @cached_property
+    def null_residual(self) -> Floats:
+        residual = self.start.residual
+        negligible = np.square(residual).sum() <= EXACT_FIT * self.start.loss.total
+        return read_only(_without_lone_row(np.zeros_like(residual) if negligible else residual))
+
+    def fit(self, vectors: Floats, beyond: Model | None = None) -> Model:
+        """The fit on these vectors and those of an earlier one."""
+        earlier = beyond or self.null
+        coef = np.concatenate([earlier.coef, np.zeros((len(earlier.coef), len(vectors)))], axis=1)
+        design = np.concatenate([earlier.design, vectors])
+        return self._maximised(earlier.loss.afresh(earlier.dispersion), design, coef, np.array([earlier.eta]))
+
+    def at(self, design: Floats, coef: Floats) -> Model:
+        """Not a fit, but the response's own likelihood at these coefficients."""
+        from screenbench.families.kernels.likelihoods import evaluate
+
+        loss, eta = self.start.loss.afresh(self.start.dispersion), coef @ design
+        return Model(design, coef, eta, evaluate(loss, eta), loss, True)
+
+    def expand(self, model: Model, vectors: Floats) -> Expansion:
+        from screenbench.families.kernels.newton import expand_with_each, work_for
+
+        design, terms = np.concatenate([model.design, model.eta[:1]]), self.family.terms
+        gradients, rows = np.empty((len(vectors), terms)), np.empty((len(vectors), terms, terms * len(design)))
+        expand_with_each(
+            model.loss, design, np.ascontiguousarray(vectors), work_for(model.loss, len(design)), gradients, rows
+        )
+        return Expansion(gradients, rows[..., :-terms], rows[..., -terms:])
+
+    def information(self, model: Model) -> Floats:
+        """Minus the Hessian in the model's own parameters: `terms` for each row of its design in turn."""
+        from screenbench.families.kernels.newton import expand, work_for
+
+        work = work_for(model.loss, len(model.design))
+        expand(model.loss, model.design, 0, work)
+        return np.tril(work.information) + np.tril(work.information, -1).T
+
+    def drops(self, source: Source) -> Floats:
+        """How far each column alone lowers D, at the null model's dispersion."""
+        from screenbench.families.kernels.newton import fit_with_each_column, work_for
+
+        start, out = self.start, np.empty(len(source.columns))
+
+        def fit_range(first: int, stop: int) -> None:
+            loss, design = start.loss.afresh(start.dispersion), np.concatenate([start.design, start.eta[:1]])
+            scratch = np.empty_like(start.eta), np.zeros((len(start.eta), len(design))), work_for(loss, len(design))
+            fit_with_each_column(loss, source, design, start.eta, *scratch, out, first, stop)
+
+        # In runs, so that Ctrl-C gets through.
+        cost = _PASSES * start.eta.size
+        for run in np.array_split(np.arange(len(out)), 1 + len(out) * cost // 2_000_000_000):
+            split(_shifted(fit_range, int(run[0])), count=len(run), cost=cost)
+        return start.deviance - out
+
+    def refit(self, frame: Frame, which: Indices) -> Refit:
+        # On an orthonormal basis of the columns, which gives the shortest solution and loses no digits.
+        left, spreads, right = np.linalg.svd(frame.load(which) / math.sqrt(len(frame.rows)), full_matrices=False)
+        used = spreads**2 > IN_SPAN
+        vectors = right[used] * math.sqrt(len(frame.rows))
+        model = self.fit(vectors, self.start)
+        separated = not (model.finite and self.start.finite)
+        if separated and self.family.shrinks:
+            model = self.fit(vectors)
+        coef = model.coef[:, len(self._base) :] @ (left[:, used] / spreads[used]).T
+        return Refit(_without_lone_row(_about_mean_class(coef)), _without_lone_row(model.residual), separated)
+
+    def deviance(self, frame: Frame, which: Indices) -> float:
+        return (self.fit(frame.load(which)) if len(which) else self.null).deviance
+
+    def misfit(self, deviances: Floats, n: int) -> Floats:
+        return self.family.misfit(deviances, n)
+
+    def targets(self, frame: Frame, which: Indices, coefs: Floats, separated: bool) -> tuple[Floats, Floats]:
+        null = self.null if separated else self.start
+        etas = null.eta + (coefs @ frame.load(which)).reshape(len(coefs), *null.eta.shape)
+        self._maximised(null.loss.afresh(null.dispersion), null.design, null.coef.copy(), etas)
+        predictors = _without_lone_row(_about_mean_class(etas))
+        return predictors.mean(axis=-1), predictors
+
+    def _null(self, loss: Loss) -> Model:
+        coef = np.zeros((len(loss.y), len(self._base)))
+        coef[:, :1] = self.family.null_levels()[:, None]
+        return self._maximised(loss, self._base, coef, (coef @ self._base)[None])
+
+    def _maximised(self, loss: Loss, design: Floats, coef: Floats, etas: Floats) -> Model:
+        """Each η is improved in place. The model is the last one's."""
+        from screenbench.families.kernels.newton import fit_each, work_for
+
+        deviance, finite = fit_each(loss, design, coef, etas, work_for(loss, len(design)), self.family.has_dispersion)
+        return Model(design, coef, etas[-1], deviance, loss, finite)
+
+
+def _shifted(function: Callable[[int, int], None], by: int) -> Callable[[int, int], None]:
+    return lambda start, stop: function(start + by, stop + by)
+
+
+def _about_mean_class(values: Floats) -> Floats:
+    """Only differences between classes matter, so they are given summing to zero."""
+    return values - values.mean(axis=-2, keepdims=True) if values.shape[-2] > 1 else values
+
+
+def _without_lone_row(values: Floats) -> Floats:
+    return values[..., 0, :] if values.shape[-2] == 1 else values

@@ -1,0 +1,154 @@
+import numba
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss, roc_auc_score
+
+import likelihoods as truth
+from helpers import needs_r
+from screenbench import FAMILIES, Screener, SeparationWarning, screen
+from screenbench.families.kernels import elementary
+from screenbench.families.reading import read_response
+
+SIX = np.arange(1.0, 7)
+
+
+def refit(x, y, **options):
+    """The selection of every column, and the `data` behind it."""
+    seen = []
+    everything = Screener("all", lambda data: seen.append(data) or range(data.d), families=FAMILIES)
+    return screen(np.reshape(x, (len(x), -1)), y, everything, **options), *seen
+
+
+def scored_deviance(data):
+    return data.likelihood.fit(data.take(range(data.d)).T).deviance
+
+
+def test_exp_and_log_agree_with_the_c_librarys():
+    each = numba.njit(lambda x, y: (elementary.exp(x), elementary.log(y), elementary.log1p(y)))
+    rng = np.random.default_rng(0)
+    xs = np.concatenate([rng.normal(0, 3, 2000), rng.uniform(-700, 700, 500)])
+    ours = np.array([each(x, y) for x, y in zip(xs, np.exp(xs), strict=True)])
+    np.testing.assert_allclose(ours[:2000, 0], np.exp(xs[:2000]), rtol=2e-15)
+    np.testing.assert_allclose(ours.T, [np.exp(xs), np.log(np.exp(xs)), np.log1p(np.exp(xs))], rtol=1e-13)
+
+
+@needs_r
+def test_refits_equal_rs_glm_and_coxph(tmp_path):
+    X = truth.problem("cox", d=5)[0]
+    ys = {family: truth.problem(family, d=5)[1] for family in ("binomial", "poisson", "cox")}
+    code = """
+        for (f in c("binomial", "poisson")) give(coef(glm(get(paste0("y_", f)) ~ X, f, epsilon = 1e-14)))
+        library(survival)
+        tight <- coxph.control(eps = 1e-13, toler.chol = 1e-14)
+        for (t in c("efron", "breslow")) give(coef(coxph(Surv(y_cox[, 1], y_cox[, 2]) ~ X, ties = t, control = tight)))
+    """
+    logistic, counts, efron, breslow = truth.in_r(tmp_path, code, X=X, **{f"y_{f}": y for f, y in ys.items()})
+    X_of = {family: truth.problem(family, d=5)[0] for family in ys}
+    assert all(np.allclose(truth.standard(other), truth.standard(X)) for other in X_of.values())
+    for family, expected in (("binomial", logistic), ("poisson", counts)):
+        selection = refit(X, ys[family], family=family)[0]
+        np.testing.assert_allclose([selection.intercept, *selection.coef], expected, rtol=1e-9)
+    for ties, expected in (("efron", efron), ("breslow", breslow)):
+        selection = refit(X, ys["cox"], ties=ties)[0]
+        np.testing.assert_allclose(selection.coef, expected, rtol=1e-9)
+        assert (selection.intercept, selection.separated) == (0, False)
+
+
+@pytest.mark.parametrize("family", truth.MODELLED)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_refit_with_kept_columns_is_the_maximum_and_has_its_deviance(family, seed):
+    X, y = truth.problem(family, seed, d=5)
+    options = {"alpha": truth.dispersion(y, X)} if family == "negative_binomial" else {}
+    selection, data = refit(X, y, family=family, keep=[1, 4][:seed])
+    ours = np.asarray(selection.intercept)[..., None] + selection.coef @ X.T
+    eta, *_ = truth.fit(family, truth.target(family, y), X, **options)
+    free = {"cox": -1, "multinomial": 0}.get(family)  # the axis along which a constant makes no difference
+    gap = ours - eta - (0 if free is None else (ours - eta).mean(axis=free))
+    assert np.abs(gap).max() < 1e-6
+    scored = truth.fit(family, truth.target(family, y, shrunk=True), X, **options)[1]
+    assert scored_deviance(data) == pytest.approx(scored, abs=1e-7)
+
+
+def test_a_multinomial_refit_is_scikit_learns():
+    X, y = truth.problem("multinomial", d=4)
+    theirs = LogisticRegression(C=1e12, solver="newton-cg", tol=1e-12).fit(X, y)
+    selection = refit(X, np.array(["a", "b", "c"])[y.astype(int)])[0]
+    np.testing.assert_allclose(selection.coef, theirs.coef_ - theirs.coef_.mean(axis=0), atol=1e-6)
+    assert selection.classes == ("a", "b", "c")
+
+
+@pytest.mark.parametrize("mean", [0.3, 5, 1e6])
+def test_counts_with_no_overdispersion_get_poissons_refit(mean):
+    x = np.random.default_rng(0).standard_normal(200)
+    y = np.random.default_rng(1).binomial(int(20 * mean), np.exp(0.3 * x) / 20)
+    coefs = [refit(x, y, family=family)[0].coef for family in ("poisson", "negative_binomial")]
+    np.testing.assert_allclose(*coefs, rtol=1e-9)
+
+
+def test_separated_classes_get_the_shrunk_fit_and_say_so():
+    with pytest.warns(SeparationWarning, match="shrunk"):
+        selection, data = refit(SIX, [0, 0, 0, 1, 1, 1])
+    found = selection.intercept, *selection.coef, scored_deviance(data), data.likelihood.null.deviance
+    assert found == pytest.approx((-5.634775, 1.609936, 0.873601, 5.229942), abs=1e-6)
+    assert "separated=True" in repr(selection)
+
+
+def test_separation_is_told_from_overlap_however_slight():
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        x = np.sort(rng.standard_normal(60))
+        y = np.arange(60) > rng.integers(5, 55)
+        overlapping, edge = y.copy(), y.argmax()
+        overlapping[[edge - 1, edge]] = True, False
+        rare = np.column_stack([rng.standard_normal(60), np.arange(60) == 59])
+        assert [refit(*pair)[0].separated for pair in ((x, y), (x, overlapping), (rare, y))] == [True, False, True]
+    eta = truth.fit("binomial", truth.target("binomial", 1.0 * y, shrunk=True), x[:, None])[0]
+    selection = refit(x, y)[0]
+    np.testing.assert_allclose(selection.intercept + selection.coef[0] * x, eta, atol=1e-6)
+
+
+def test_a_poisson_slope_that_diverges_still_has_its_deviance():
+    selection, data = refit([1, 1, 1, 0, 0, 0], [0, 0, 0, 1, 2, 3], family="poisson")
+    assert selection.separated
+    assert scored_deviance(data) == pytest.approx(1.046496, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("ties", "slope", "deviance"), [("efron", 0.572307, 10.848811), ("breslow", 0.506574, 11.977456)]
+)
+def test_tied_times(ties, slope, deviance):
+    selection, data = refit([2, 0, 1, 1, 0, -1], np.column_stack([[1, 1, 2, 2, 2, 3], [1, 1, 1, 0, 1, 0]]), ties=ties)
+    assert (*selection.coef, scored_deviance(data)) == pytest.approx((slope, deviance), abs=1e-6)
+    assert refit(SIX, np.ones((6, 2)), ties=ties)[0].coef.tolist() == [0]
+
+
+def test_a_column_that_marks_the_first_death_has_a_huge_score_and_a_modest_drop():
+    _, data = refit(np.arange(200) == 0, np.column_stack([np.arange(200), np.ones(200)]))
+    gradient, _, information = data.likelihood.expand(data.likelihood.null, data.take([0]).T)
+    assert gradient.item() ** 2 / information.item() == pytest.approx(199)
+    assert data.likelihood.drops(data.source()) == pytest.approx([10.5966], abs=1e-4)
+
+
+def test_measures_of_prediction_equal_their_definitions():
+    rng = np.random.default_rng(0)
+    risks, y = rng.standard_normal(150).round(1), rng.random(150) < 0.3
+    measures = read_response(y).measures(risks)
+    assert measures["auc"].value == pytest.approx(roc_auc_score(y, risks))
+    assert measures["deviance"].value == pytest.approx(2 * log_loss(y, 1 / (1 + np.exp(-risks))))
+    assert measures["error_rate"].value == np.mean((risks > 0) != y)
+    wins = (np.sign(np.subtract.outer(risks[y], risks[~y])) + 1) / 2
+    delong = np.sqrt(wins.mean(axis=1).var(ddof=1) / y.sum() + wins.mean(axis=0).var(ddof=1) / (~y).sum())
+    assert measures["auc"].error == pytest.approx(delong, rel=0.02)
+
+
+@needs_r
+def test_concordance_and_its_error_equal_rs(tmp_path):
+    X, y = truth.problem("cox", n=200)
+    risks = truth.standard(X)[:, 0].round(1)
+    code = (
+        "library(survival); c <- concordance(Surv(y[, 1], y[, 2]) ~ x, reverse = TRUE); give(c(c$concordance, c$var))"
+    )
+    [(value, variance)] = truth.in_r(tmp_path, code, x=risks, y=y)
+    ours = read_response(y).measures(risks)["concordance"]
+    assert (ours.value, ours.error) == (pytest.approx(value), pytest.approx(variance**0.5, rel=0.01))
