@@ -1,7 +1,7 @@
 """A resolved scenario as plain values: all that reports need, with no plugin loaded."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Annotated, Any
 
@@ -30,6 +30,7 @@ class DesignEntry:
     key: str  # from those and the generators' code; names its rows in the store
     published: list[Published]
     notes: list[str]
+    response_family: str = "gaussian"
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class ScreenerEntry:
     seed: str  # from the method and its parameters
     key: str  # from those, its code and its packages' versions
     replayable: bool  # false for a function passed from Python
+    linear_on: list[str] = field(default_factory=list)  # the families whose responses it takes as plain numbers
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,10 @@ CREATE TABLE inputs (
     key TEXT, kind TEXT, name BLOB, version TEXT, made INTEGER, beside BLOB,
     PRIMARY KEY (key, kind, name)
 );
+ALTER TABLE fits ADD COLUMN test_deviance REAL;
+ALTER TABLE fits ADD COLUMN test_auc REAL;
+ALTER TABLE fits ADD COLUMN test_error_rate REAL;
+ALTER TABLE fits ADD COLUMN test_concordance REAL;
 """
 _MIGRATIONS = (_FORMAT_1, _FORMAT_2)  # each from the format before it
 FORMAT = len(_MIGRATIONS)

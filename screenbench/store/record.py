@@ -46,8 +46,8 @@ class Fit:
     queued: float = 0.0  # of those seconds, how many were spent waiting for a core
     calibration: float | None = None  # seconds that a fixed workload took at about the same time
     support: Indices = field(default_factory=_no_indices)
-    coef: Floats = field(default_factory=_no_floats)  # for `support`
-    intercept: float = 0.0
+    coef: Floats = field(default_factory=_no_floats)  # for `support`; with several classes, each one's length
+    intercept: float = 0.0  # with several classes, none is kept
     ranking: Indices = field(default_factory=_no_indices)  # its first RANKS_KEPT columns
     true_ranks: Indices = field(default_factory=_no_indices)  # of each true column, from 1; 0 if it is not ranked
     path_sizes: Indices = field(default_factory=_no_indices)
@@ -55,6 +55,10 @@ class Fit:
     criterion: str = ""
     at_cap: bool = False
     prediction_error: float | None = None  # needs the generator's covariance, so it is computed with the fit
+    test_deviance: float | None = None  # these four are from a fresh sample, for a response that is not Gaussian
+    test_auc: float | None = None
+    test_error_rate: float | None = None
+    test_concordance: float | None = None
 
     @property
     def working_seconds(self) -> float | None:

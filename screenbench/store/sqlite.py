@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict
+from functools import cached_property
 
 from screenbench._base.errors import InputError, RunError
 from screenbench.store.manifest import Manifest, Provenance
@@ -40,6 +41,12 @@ def open_store(folder: pathlib.Path, *, create: bool = False) -> Iterator["Store
 class Store:
     def __init__(self, connection: sqlite3.Connection, path: pathlib.Path, version: int) -> None:
         self._connection, self._execute, self._path, self._version = connection, connection.execute, path, version
+
+    @cached_property
+    def _stored_fit(self) -> str:
+        """A store that is only read is not migrated, so it may lack later columns."""
+        present = {row[0] for row in self._execute("SELECT name FROM pragma_table_info('fits')")}
+        return ", ".join(name if name in present else "NULL" for name in COLUMNS[Fit])
 
     def commit(self) -> None:
         self._connection.commit()
@@ -122,7 +129,7 @@ class Store:
 
         One that finished under a longer time-out than this counts as timed out, but stays stored as it is.
         """
-        query = f"SELECT replication, run, {_FIT} FROM fits WHERE {_CELL} ORDER BY replication"
+        query = f"SELECT replication, run, {self._stored_fit} FROM fits WHERE {_CELL} ORDER BY replication"
         for row in self._execute(query, (design, screener, replications)):
             fit = from_row(Fit, row[2:])
             if fit.status == "ok" and fit.seconds > timeout:

@@ -269,7 +269,9 @@ def test_screen_notices_an_edit_to_a_script_that_r_has_sourced(tmp_path):
 def test_a_format_1_store_is_brought_up_to_date_and_keeps_its_fits(study):
     def content():
         with closing(sqlite3.connect(study.folder / "out/results.sqlite")) as store:
-            return store.execute("PRAGMA user_version").fetchone()[0], set(store.execute("SELECT * FROM fits"))
+            return store.execute("PRAGMA user_version").fetchone()[0], {
+                row[:21] for row in store.execute("SELECT * FROM fits")
+            }
 
     shutil.copytree(ROOT / "tests/fixtures/store-format-1", study.folder / "out")
     screenbench.load(study.folder / "out")

@@ -182,11 +182,12 @@ def test_a_format_1_store_opens_whole():
     pd.testing.assert_frame_equal(results.fits[expected.columns].replace("", np.nan), expected, check_dtype=False)
 
 
-def test_a_manifest_is_written_as_format_1_wrote_it():
+def test_a_format_1_manifest_is_written_again_with_all_that_it_had():
     folder = ROOT / "tests/fixtures/store-format-1"
     with contextlib.closing(sqlite3.connect(folder / "results.sqlite")) as store:
         [[stored_text]] = store.execute("SELECT manifest FROM scenario")
-    assert screenbench.load(folder).manifest.to_json() == stored_text
+    written = screenbench.load(folder).manifest.to_json()
+    assert written.replace(', "response_family": "gaussian"', "").replace(', "linear_on": []', "") == stored_text
 
 
 def test_functions_and_estimators_run_from_a_dict_and_are_never_reused(tmp_path):
