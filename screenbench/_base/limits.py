@@ -16,9 +16,9 @@ def enforce(count: int, limit: int, what: str, *location: str | int) -> None:
         raise InputError(f"{count:,} {what} is past the limit of {limit:,}", *location)
 
 
-def job_memory(n: int, d: int) -> int:
-    """A generous estimate of the bytes that one worker needs: its libraries, X, and two working copies."""
-    return 250_000_000 + 3 * 8 * n * d
+def job_memory(n: int, d: int, has_test_sample: bool) -> int:
+    """A generous estimate of the bytes that one worker needs: its libraries, each X, and two working copies."""
+    return 250_000_000 + (3 + has_test_sample) * 8 * n * d
 
 
 def report_memory(designs: int, screeners: int, replications: int) -> int:

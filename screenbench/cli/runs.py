@@ -44,7 +44,7 @@ def run(
         def watch(progress: "Progress") -> None:
             say_once(f"{progress.total:,} fits to run, {progress.reused:,} already stored.")
             if progress.compiling:
-                say_once("Compiling kernels. This happens once, and takes under half a minute.")
+                say_once("Compiling kernels. This happens once, and takes from half a minute to two.")
             show(
                 f"Fits ({progress.failed:,} failed)" if progress.failed else "Fits",
                 progress.done,

@@ -14,7 +14,7 @@ def screenbench_screeners() -> list[Screener]:
 
 @hookspec
 def screenbench_generators() -> list[Generator]:
-    """Return `Predictors`, `Coefficients`, `Noise` and `Mean` generators, for `kind:` in a design."""
+    """Return generators, such as `Predictors`, `Noise` and `Response`, for `kind:` in a design."""
     raise NotImplementedError
 
 

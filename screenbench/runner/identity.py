@@ -21,7 +21,7 @@ from screenbench.simulation.seeds import digest
 from screenbench.store.manifest import DesignEntry, Manifest, MetricEntry, ScreenerEntry
 
 _BASE_CODE = ("arrays", "clock", "component", "parameters", "text", "threads")
-_COMMON_CODE = (*(f"_base/{name}.py" for name in _BASE_CODE), "kernels/*.py", "matrix/*.py", "families/*.py")
+_COMMON_CODE = (*(f"_base/{name}.py" for name in _BASE_CODE), "kernels/*.py", "matrix/*.py", "families/**/*.py")
 _DATA_CODE = (*_COMMON_CODE, "simulation/*.py", "tables/*.py")
 _FIT_CODE = (*_COMMON_CODE, "screening/*.py", "store/record.py", "runner/trial.py")
 
@@ -101,6 +101,7 @@ class Identities:
             key,
             list(named.published),
             named.design.notes(),
+            named.design.family,
         )
 
     def _screener(self, label: str, method: Method) -> ScreenerEntry:
@@ -111,7 +112,8 @@ class Identities:
         code = self._dependencies(method.uses())
         code += [] if registered else [uuid.uuid4().hex]
         key = digest(seed, self._fit_code, self._version("numpy"), self._version("numba"), code)
-        return ScreenerEntry(label, _plain(method.spec()), seed, key, registered)
+        linear_on = [family for family in self._scenario.families if method.is_linear_on(family)]
+        return ScreenerEntry(label, _plain(method.spec()), seed, key, registered, linear_on)
 
     def _dependencies(self, uses: list[Use]) -> list[Any]:
         found = self._code(component for component, _ in uses)

@@ -46,7 +46,10 @@ class Plan:
 
     @property
     def job_memory(self) -> int:
-        return max(limits.job_memory(named.design.n, named.design.d) for named in self.scenario.designs)
+        return max(
+            limits.job_memory(named.design.n, named.design.d, named.design.family != "gaussian")
+            for named in self.scenario.designs
+        )
 
     @property
     def report_needs(self) -> tuple[int, int]:
@@ -89,6 +92,7 @@ class Plan:
         return Setup(
             designs=[(named.design.spec(), entry.seed) for named, entry in designs],
             screeners=self._pickled_screeners(),
+            families=self.scenario.families,
             timeout=self.scenario.timeout,
             plugin_files=list(self.scenario.plugin_files),
             files=identities.files,

@@ -14,6 +14,7 @@ class Setup:
 
     designs: list[tuple[dict[str, Any], str]]  # spec and seed
     screeners: bytes  # the same for screeners, cloudpickled, since a spec may hold a function
+    families: list[str]  # of the designs
     timeout: float
     plugin_files: list[pathlib.Path]
     files: dict[pathlib.Path, str]  # this and the next five: the code that the run's keys stand for

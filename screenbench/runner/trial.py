@@ -12,10 +12,10 @@ from screenbench._base.errors import describe
 from screenbench.plugins.registry import Registry
 from screenbench.screening.data import Data
 from screenbench.screening.fit import fit
-from screenbench.screening.inputs import checked_inputs
+from screenbench.screening.inputs import checked_table
 from screenbench.screening.method import Method
 from screenbench.screening.problem import pose, solve
-from screenbench.screening.selection import Selection
+from screenbench.screening.selection import Selection, strengths
 from screenbench.simulation.design import Design
 from screenbench.simulation.seeds import seed_for, seed_globals
 from screenbench.store.record import RANKS_KEPT, Fit
@@ -30,7 +30,7 @@ class Trial:
             seed_globals(self._seed)
         self.drawn = design.draw(np.random.default_rng(self._seed))
         self.truth = self.drawn.truth()
-        self._table, self._family = checked_inputs(self.drawn.sample.X, self.drawn.y)
+        self._table, self._family = checked_table(self.drawn.sample.X), self.drawn.response
         _freeze(self._table.matrix.array)
         self._prepared: dict[tuple[int | str, ...], Data] = {(): pose(self._table, self._family, registry)}
 
@@ -72,8 +72,13 @@ class Trial:
         return replace(data, y=read_only(data.y.copy()), known_marginal=None)
 
     def _record(self, selection: Selection, spent: Span) -> Fit:
-        assert selection.coef is not None
-        support, ranking, coef = self.drawn.credited(selection.support, selection.ranking, selection.coef)
+        coef, intercept, tested = np.zeros(self._table.matrix.shape[1]), 0.0, {}
+        if selection.coef is not None:
+            tested = self.drawn.test_measures(selection.support, selection.coef, selection.intercept)
+            coef, intercept = (
+                (selection.coef, selection.intercept) if selection.coef.ndim == 1 else (strengths(selection.coef), 0.0)
+            )
+        support, ranking, coef = self.drawn.credited(selection.support, selection.ranking, coef)
         path = selection.path
         scored = (
             {} if path is None else {"path_sizes": path.sizes, "path_scores": path.scores, "criterion": path.criterion}
@@ -84,11 +89,12 @@ class Trial:
             queued=spent.queued,
             support=support,
             coef=coef[support],
-            intercept=selection.intercept,
+            intercept=intercept,
             ranking=ranking[:RANKS_KEPT],
             true_ranks=_ranks_of(self.truth.support, ranking, len(coef)),
             at_cap=selection.at_cap,
-            prediction_error=self.drawn.prediction_error(coef, selection.intercept),
+            prediction_error=self.drawn.prediction_error(coef, intercept),
+            **tested,  # type: ignore[arg-type]
             **scored,  # type: ignore[arg-type]
         )
 

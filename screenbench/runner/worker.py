@@ -23,6 +23,7 @@ from screenbench._base.machine import hardware
 from screenbench._base.parameters import files_in
 from screenbench._base.sources import module_files, package_build
 from screenbench._base.usage import Usage, recording
+from screenbench.families.names import FAMILIES
 from screenbench.plugins.registry import installed_registry
 from screenbench.runner.calibration import Calibration
 from screenbench.runner.identity import harness_digest
@@ -35,6 +36,7 @@ from screenbench.screening.problem import select
 from screenbench.screening.resolve import resolve_method
 from screenbench.simulation.design import Design
 from screenbench.simulation.seeds import digest
+from screenbench.simulation.toy import toy_problem
 from screenbench.store.record import Fit, Input
 from screenbench.store.rows import to_row
 
@@ -56,17 +58,24 @@ class Worker:
         self._methods = [(self._resolve_method(index, spec), seed) for index, (spec, seed) in enumerate(specs)]
         self._design = cache(self._resolve_design)
         self._reported: dict[int, set[Input]] = defaultdict(set)
-        self._warm: set[int] = set()
+        self._warm: set[tuple[int, str]] = set()
         self._calibration = Calibration()
 
     def load_kernels(self) -> None:
         """Load or compile kernels on toy data, outside any fit's deadline."""
-        X = np.random.default_rng(0).standard_normal((12, 30)).T
         stages = [stage for method, _ in self._methods for stage in method.stages()]
         compiled = [stage for stage in stages if all(inner.screener.compiled for inner in stage.stages())]
-        for method in (Method(Screener("first", lambda: [0])), *compiled):  # the harness has kernels of its own
-            with suppress(Exception):  # a real fault will show in the real fits
-                select(X, X[:, 0] + X[:, 1] ** 3, replace(method, keep=()), self._registry)
+        first = Method(Screener("first", lambda: [0], families=FAMILIES))  # the harness has kernels of its own
+        for family in self._setup.families:
+            X, y = toy_problem(family, np.random.default_rng(0), 30, 12, [0, 1])
+            for method in (first, *compiled):
+                with suppress(Exception):  # a real fault will show in the real fits
+                    select(
+                        np.asfortranarray(X),
+                        y,
+                        replace(method, keep=(), family=method.family or family),
+                        self._registry,
+                    )
         gc.freeze()  # so that no fit is charged for a sweep over numba's objects
 
     def run(self, tasks: list[Task]) -> None:
@@ -86,12 +95,12 @@ class Worker:
             self._send(Fitted(task.design, task.replication, screener, to_row(result)))
 
     def _warm_fit(self, trial: Trial, screener: int) -> Fit:
-        """A screener's first call is repeated. On the same data, so that any failure is this fit's own."""
+        """A screener's first call on each family is repeated, on the same data so that any failure is its own."""
         start = time.monotonic()
         result = self._fit(trial, screener)
-        if screener in self._warm or result.status != "ok":
+        if (screener, trial.drawn.response.name) in self._warm or result.status != "ok":
             return result
-        self._warm.add(screener)
+        self._warm.add((screener, trial.drawn.response.name))
         if time.monotonic() - start > _WORTH_REPEATING:
             return result
         self._send(Alive())

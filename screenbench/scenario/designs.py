@@ -13,12 +13,13 @@ from annotated_types import Ge
 from screenbench._base import limits
 from screenbench._base.errors import InputError, describe, unknown, within
 from screenbench._base.parameters import Parameter, check_values, declared_by, spelling, with_known_keys
+from screenbench._base.text import folded
 from screenbench.metrics.metric import Metric
 from screenbench.plugins.registry import Registry
 from screenbench.scenario.model import NamedDesign
 from screenbench.screening.inputs import MIN_SAMPLES
-from screenbench.simulation.design import Design, NoiseLevel, Part
-from screenbench.simulation.generators import Coefficients, Generator, Mean, Noise, Predictors
+from screenbench.simulation.design import Composed, Design, NoiseLevel, Part, Whole
+from screenbench.simulation.generators import Coefficients, Generator, Mean, Noise, Predictors, Response, Simulator
 from screenbench.store.manifest import Published
 
 _OWN_KEYS = ("name", "grid", "published")
@@ -28,12 +29,14 @@ _FIGURE = Parameter("a published figure", float, None)
 
 @dataclass(frozen=True)
 class _DesignKeys:
-    coefficients: Any
+    coefficients: Any = None
     n: Annotated[int, Ge(MIN_SAMPLES)] | None = None
     d: Annotated[int, Ge(1)] | None = None
     predictors: Any = "independent"
     noise: Any = "normal"
     mean: Any = None
+    response: Any = None
+    data: Any = None
 
 
 @dataclass(frozen=True)
@@ -83,31 +86,62 @@ def checked_name(value: Any, key: str) -> str:
 
 def resolve_design(spec: Mapping[str, Any], registry: Registry) -> Design:
     keys = _DesignKeys(**check_values(_DESIGN, spec))
+    design = _composed(keys, registry) if keys.data is None else _whole(keys, registry)
+    for part in design.parts():
+        with within(part.generator.role):
+            part.generator.validate(part.params, n=design.n, d=design.d)
+    return design
+
+
+def _whole(keys: _DesignKeys, registry: Registry) -> Whole:
+    for name in sorted(_DESIGN.keys() - {"n", "d", "data"}):
+        if getattr(keys, name) != _DESIGN[name].default:
+            raise InputError(f"`data` draws the whole design, so there is no place for {name}", name)
+    data = _part(Simulator, keys.data, registry)
+    return Whole(*_shape(keys, data), data)
+
+
+def _composed(keys: _DesignKeys, registry: Registry) -> Composed:
+    if keys.coefficients is None:
+        raise InputError("missing key 'coefficients'")
     predictors = _part(Predictors, keys.predictors, registry)
-    n, d = _shape(keys, predictors)
+    shape, coefficients = _shape(keys, predictors), _part(Coefficients, keys.coefficients, registry)
+    mean = None if keys.mean is None else _part(Mean, keys.mean, registry)
+    if _is_signal_plus_noise(keys.response):
+        return Composed(*shape, predictors, coefficients, *_noise(keys.noise, registry), mean)
+    response = _part(Response, keys.response, registry)
+    if keys.noise != _DESIGN["noise"].default:
+        raise InputError(f"the {response.title} draws its own noise; set its strength by the coefficients", "noise")
+    if mean and "signal" not in response.generator.inputs:
+        raise InputError(f"the {response.title} takes no signal, so it cannot have a mean", "mean")
+    return Composed(*shape, predictors, coefficients, response, {}, mean)
+
+
+def _is_signal_plus_noise(response: Any) -> bool:
+    """Spelling out this default leaves the seed as it is."""
+    with within("response"):
+        given = with_known_keys(_as_mapping(response or "gaussian"), ("kind",))
+        if folded(str(given.pop("kind", ""))) != "gaussian":
+            return False
+        if given:
+            raise InputError("a gaussian response has no parameters; `noise` describes it", next(iter(given)))
+        return True
+
+
+def _noise(spec: Any, registry: Registry) -> tuple[Part, dict[str, float]]:
     with within("noise"):
-        noise = with_known_keys(_as_mapping(keys.noise), ("kind", *_LEVEL))
+        noise = with_known_keys(_as_mapping(spec), ("kind", *_LEVEL))
         level = {name: noise.pop(name) for name in _LEVEL if name in noise}
         if len(level) > 1:
             raise InputError(f"give only one of {' and '.join(level)}")
         level = check_values(_LEVEL, level)
-    design = Design(
-        n,
-        d,
-        predictors,
-        _part(Coefficients, keys.coefficients, registry),
-        _part(Noise, {"kind": "normal", **noise}, registry),
-        level,
-        None if keys.mean is None else _part(Mean, keys.mean, registry),
-    )
-    for part in design.parts():
-        with within(part.generator.role):
-            part.generator.validate(part.params, n=n, d=d)
-    return design
+    return _part(Noise, {"kind": "normal", **noise}, registry), level
 
 
 def check_signal(design: Design) -> None:
     """Draw the coefficients once, so that their faults show before any fit."""
+    if not isinstance(design, Composed):
+        return
     try:
         beta = design.draw_coefficients(np.random.default_rng(0))
     except Exception as error:
@@ -116,8 +150,8 @@ def check_signal(design: Design) -> None:
         return
     if not beta.any():
         raise InputError("snr and r2 need a signal, but every coefficient is zero; give sigma", "noise")
-    if not getattr(design.noise.generator, "finite_variance", True):
-        raise InputError(f"{design.noise.generator.name} noise has no variance; give sigma", "noise")
+    if not getattr(design.outcome.generator, "finite_variance", True):
+        raise InputError(f"{design.outcome.generator.name} noise has no variance; give sigma", "noise")
 
 
 def _shape(keys: _DesignKeys, predictors: Part) -> tuple[int, int]:

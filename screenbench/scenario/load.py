@@ -134,6 +134,10 @@ def _check_feasible(named: NamedDesign, screeners: Mapping[str, Method]) -> None
     design = named.design
     check_signal(design)
     for label, method in screeners.items():
+        try:
+            method.check_takes(design.family)
+        except InputError as error:
+            raise InputError(f"the screener {label!r} does not suit the design {named.name!r}: {error}") from None
         for column in method.keep:
             if isinstance(column, str) or not 0 <= column < design.d:
                 raise InputError(f"{label} keeps {column!r}, but the columns here are numbered 0 to {design.d - 1}")

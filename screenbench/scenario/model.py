@@ -32,3 +32,7 @@ class Scenario:
     plugin_files: tuple[pathlib.Path, ...]
     registry: Registry
     file: pathlib.Path | None
+
+    @property
+    def families(self) -> list[str]:
+        return list(dict.fromkeys(named.design.family for named in self.designs))

@@ -1,8 +1,8 @@
 """Registers the built-in generators."""
 
 from screenbench._base.hooks import hookimpl
-from screenbench.simulation import coefficients, file, means, noise, predictors
-from screenbench.simulation.generators import Coefficients, Generator, Mean, Noise, Predictors
+from screenbench.simulation import coefficients, file, means, noise, predictors, responses
+from screenbench.simulation.generators import Coefficients, Generator, Mean, Noise, Predictors, Response
 
 
 @hookimpl
@@ -14,7 +14,13 @@ def screenbench_generators() -> list[Generator]:
         Predictors("equicorrelated", predictors.equicorrelated),
         Predictors("blocks", predictors.blocks, check=predictors.check_blocks),
         Predictors("factor", predictors.factor),
-        Predictors("hidden_variable", predictors.hidden_variable, check=predictors.check_position, reference=fan_lv),
+        Predictors("hidden_variable", predictors.hidden_variable, check=predictors.check_hidden, reference=fan_lv),
+        Predictors(
+            "masked_uniform",
+            predictors.masked_uniform,
+            check=predictors.check_masked,
+            reference="Fan, Samworth and Wu 2009",
+        ),
         Predictors("heavy_tailed", predictors.heavy_tailed),
         Predictors("genotypes", predictors.genotypes),
         Predictors("file", file.file, check=file.check_file, shape=file.file_shape, notes=file.file_notes),
@@ -29,4 +35,14 @@ def screenbench_generators() -> list[Generator]:
         Noise("contaminated", noise.contaminated),
         Noise("heteroscedastic", noise.heteroscedastic, check=predictors.check_position),
         Mean("additive", means.additive),
+        Response("binomial", responses.binomial, family="binomial", check=responses.check_one_level),
+        Response("poisson", responses.poisson, family="poisson", check=responses.check_one_level),
+        Response(
+            "negative_binomial",
+            responses.negative_binomial,
+            family="negative_binomial",
+            check=responses.check_one_level,
+        ),
+        Response("cox", responses.cox, family="cox", check=responses.check_cox),
+        Response("multinomial", responses.multinomial, family="multinomial", check=responses.check_multinomial),
     ]

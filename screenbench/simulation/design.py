@@ -1,7 +1,7 @@
 """A design, and the drawing of one replication from it."""
 
-import hashlib
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -9,13 +9,14 @@ from typing import Annotated, Any
 import numpy as np
 from annotated_types import Ge, Gt, Lt
 
-from screenbench._base.arrays import Floats, Indices, read_only
+from screenbench._base.arrays import Array, Floats, read_only
 from screenbench._base.component import Use
-from screenbench._base.errors import InvalidOutput
-from screenbench.simulation.generators import Generator, Sample
-from screenbench.store.record import Truth
-
-_COVARIANCE_BLOCK = 1000
+from screenbench._base.errors import InputError, InvalidOutput
+from screenbench.families.names import FAMILIES
+from screenbench.families.reading import read_response
+from screenbench.screening.selection import checked_indices
+from screenbench.simulation.generators import Expect, Generator, Response, Sample
+from screenbench.simulation.replication import Replication, variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,10 @@ class Part:
     generator: Generator
     params: Mapping[str, Any]
 
+    @property
+    def title(self) -> str:
+        return f"{self.generator.role} {self.generator.name}"
+
     def spec(self) -> dict[str, Any]:
         return {"kind": self.generator.name, **self.params}
 
@@ -32,7 +37,7 @@ class Part:
         values = np.asarray(self.generator.call(self.params, **inputs), dtype=np.float64)
         if values.ndim != 1 or len(values) not in lengths or not np.isfinite(values).all():
             count = f"{'at most ' if len(lengths) > 1 else ''}{lengths[-1]}"
-            raise InvalidOutput(f"{self.generator.role} {self.generator.name} must return {count} finite numbers")
+            raise InvalidOutput(f"{self.title} must return {count} finite numbers")
         return values
 
 
@@ -50,104 +55,139 @@ class NoiseLevel:
 
 
 @dataclass(frozen=True, eq=False)
-class Replication:
-    sample: Sample
-    y: Floats
-    beta: Floats
-    linear: bool
-
-    def truth(self) -> Truth:
-        # In single precision, so that the last bit of a machine's arithmetic does not count as other data.
-        checksum = hashlib.sha256(self.y.astype(np.float32).data)
-        checksum.update(np.asfortranarray(self.sample.X, dtype=np.float32).T.data)
-        support = np.flatnonzero(self.beta)
-        return Truth(checksum.hexdigest()[:16], support, self.beta[support], self.linear)
-
-    def credited(self, support: Indices, ranking: Indices, coef: Floats) -> tuple[Indices, Indices, Floats]:
-        """An answer in which each true column has changed places with its best-placed exact copy, if that
-        did better. No screener could tell them apart."""
-        if self.sample.same_as is None:
-            return support, ranking, coef
-        X, d, coef = self.sample.X, len(coef), coef.copy()
-        merit = np.zeros(d)
-        merit[ranking] = np.arange(len(ranking), 0, -1)
-        merit[support] += d + 1
-        renamed = np.arange(d)
-        for j in np.flatnonzero(self.beta).tolist():
-            copies = [copy for copy in self.sample.same_as(j) if self.beta[copy] == 0 and merit[copy] > merit[j]]
-            if copies:
-                copy = max(copies, key=merit.__getitem__)
-                sign = np.sign(X[:, j] @ X[:, copy])
-                renamed[[j, copy]], coef[[j, copy]], merit[copy] = (copy, j), sign * coef[[copy, j]], 0
-        return np.sort(renamed[support]), renamed[ranking], coef
-
-    def prediction_error(self, coef: Floats, intercept: float) -> float | None:
-        if not self.linear or self.sample.covariance is None:
-            return None
-        columns = np.flatnonzero(coef != self.beta)
-        errors = coef[columns] - self.beta[columns]
-        bias = intercept if self.sample.means is None else intercept + self.sample.means[columns] @ errors
-        return float(_variance(self.sample, columns, errors) + bias**2)
-
-
-@dataclass(frozen=True, eq=False)
-class Design:
+class Design(ABC):
     n: int
     d: int
-    predictors: Part
-    coefficients: Part
-    noise: Part
-    level: Mapping[str, float] = field(default_factory=dict)  # the fields of NoiseLevel that were given
-    mean: Part | None = None
 
-    def parts(self) -> list[Part]:
-        return [part for part in (self.predictors, self.coefficients, self.noise, self.mean) if part]
+    @abstractmethod
+    def parts(self) -> list[Part]: ...
+
+    @abstractmethod
+    def draw(self, rng: np.random.Generator) -> Replication: ...
+
+    @property
+    def family(self) -> str:
+        return str(getattr(self.parts()[-1].generator, "family", "gaussian"))
 
     def uses(self) -> list[Use]:
         return [(part.generator, part.params) for part in self.parts()]
 
     def spec(self) -> dict[str, Any]:
         """The mapping that would give this design in a scenario. The seeds depend on nothing else."""
-        spec = {"n": self.n, "d": self.d} | {part.generator.role: part.spec() for part in self.parts()}
-        return spec | {"noise": self.noise.spec() | dict(self.level)}
+        return {"n": self.n, "d": self.d} | {part.generator.role: part.spec() for part in self.parts()}
 
     def notes(self) -> list[str]:
-        generator = self.predictors.generator
-        helper = getattr(generator, "notes", None)
-        return list(generator.ask(helper, self.predictors.params)) if helper else []
+        helpers = ((part, getattr(part.generator, "notes", None)) for part in self.parts())
+        return [note for part, helper in helpers if helper for note in part.generator.ask(helper, part.params)]
+
+    def _checked_matrix(self, X: Any, part: Part, rows: int | None) -> Array:
+        X, rows = np.asarray(X), rows or len(X)
+        if X.shape != (rows, self.d):
+            raise InvalidOutput(f"{part.title} returned the shape {X.shape}, not {(rows, self.d)}")
+        return X
+
+    def _replication(
+        self, sample: Sample, y: Any, beta: Floats, linear: bool, test: tuple[Array, Any] | None
+    ) -> Replication:
+        """Both responses are coded together, so that a class which one of them lacks shifts no code."""
+        title, pairs = self.parts()[-1].title, [(sample.X, y), *([test] if test else [])]
+        if any(np.shape(values)[:1] != (len(X),) for X, values in pairs):
+            raise InvalidOutput(f"{title} must return a response with a row for each sample")
+        try:
+            both = read_response(np.concatenate([values for _, values in pairs]), self.family)
+        except InputError as error:
+            raise InvalidOutput(f"{title} returned no valid response of its `family`, {self.family}: {error}") from None
+        rows = np.arange(len(both.values))
+        fresh = (test[0], both.take(rows[self.n :])) if test and self.family != "gaussian" else None
+        return Replication(sample, both.take(rows[: self.n]), beta, linear, fresh)
+
+
+@dataclass(frozen=True, eq=False)
+class Composed(Design):
+    """Predictors and coefficients give a signal, to which noise is added or from which a response is drawn."""
+
+    predictors: Part
+    coefficients: Part
+    outcome: Part  # the noise, or the response
+    level: Mapping[str, float] = field(default_factory=dict)  # the fields of NoiseLevel that were given
+    mean: Part | None = None
+
+    def parts(self) -> list[Part]:
+        return [part for part in (self.predictors, self.coefficients, self.mean, self.outcome) if part]
+
+    def spec(self) -> dict[str, Any]:
+        return super().spec() | {self.outcome.generator.role: self.outcome.spec() | dict(self.level)}
 
     def draw_coefficients(self, rng: np.random.Generator) -> Floats:
         values = self.coefficients.numbers(range(self.d + 1), n=self.n, d=self.d, rng=rng)
         return read_only(np.concatenate([values, np.zeros(self.d - len(values))]))
 
     def draw(self, rng: np.random.Generator) -> Replication:
-        n, one_per_row = self.n, range(self.n, self.n + 1)
-        drawn = self.predictors.generator.call(self.predictors.params, n=n, d=self.d, rng=rng)
+        sample, beta = self._sample(rng), self.draw_coefficients(rng)
+        X = read_only(sample.X)
+        signal = self._signal(X, beta, rng)
+        linear = self.mean is None and self.family in FAMILIES and self.family != "multinomial"
+        if not isinstance(self.outcome.generator, Response):
+            noise = self.outcome.numbers(range(self.n, self.n + 1), n=self.n, X=X, signal=signal, rng=rng)
+            return self._replication(sample, signal + self._sigma(sample, beta, signal) * noise, beta, linear, None)
+
+        shared = {"n": self.n, "beta": beta, "expect": self._expectation(sample, beta, signal), "rng": rng}
+        y, test = self.outcome.generator.call(self.outcome.params, X=X, signal=signal, **shared), None
+        if self.family in FAMILIES and self.family != "gaussian":
+            X = read_only(self._sample(rng).X if sample.again is None else sample.again(rng))
+            test = X, self.outcome.generator.call(self.outcome.params, X=X, signal=self._signal(X, beta, rng), **shared)
+        return self._replication(sample, y, beta, linear, test)
+
+    def _sample(self, rng: np.random.Generator) -> Sample:
+        drawn = self.predictors.generator.call(self.predictors.params, n=self.n, d=self.d, rng=rng)
         sample = drawn if isinstance(drawn, Sample) else Sample(np.asarray(drawn))
-        if sample.X.shape != (n, self.d):
-            name = self.predictors.generator.name
-            raise InvalidOutput(f"predictors {name} returned the shape {sample.X.shape}, not {(n, self.d)}")
-        X, beta = read_only(sample.X), self.draw_coefficients(rng)
+        self._checked_matrix(sample.X, self.predictors, self.n)
+        return sample
+
+    def _signal(self, X: Array, beta: Floats, rng: np.random.Generator) -> Floats:
+        if self.mean is not None:
+            return read_only(self.mean.numbers(range(self.n, self.n + 1), X=X, beta=beta, rng=rng))
         support = np.flatnonzero(beta)
-        if self.mean is None:
-            signal = (X[:, support] * beta[support]).sum(axis=1)
-        else:
-            signal = self.mean.numbers(one_per_row, X=X, beta=beta, rng=rng)
-        noise = self.noise.numbers(one_per_row, n=n, X=X, signal=read_only(signal), rng=rng)
+        return read_only((X[:, support] * beta[support]).sum(axis=1))
+
+    def _signal_variance(self, sample: Sample, beta: Floats) -> float | None:
+        """In the population, if that is known."""
+        support = np.flatnonzero(beta)
+        return variance(sample, support, beta[support]) if self.mean is None and sample.covariance else None
+
+    def _sigma(self, sample: Sample, beta: Floats, signal: Floats) -> float:
         level = NoiseLevel(**self.level)
-        sigma = level.sigma
-        if level.ratio is not None:
-            known = self.mean is None and sample.covariance is not None
-            sigma = math.sqrt((_variance(sample, support, beta[support]) if known else signal.var()) / level.ratio)
-        return Replication(sample, signal + sigma * noise, beta, self.mean is None)
+        if level.ratio is None:
+            return level.sigma
+        known = self._signal_variance(sample, beta)
+        return math.sqrt((signal.var() if known is None else known) / level.ratio)
+
+    def _expectation(self, sample: Sample, beta: Floats, signal: Floats) -> Expect:
+        """Over the signal's distribution if that is known to be normal, and otherwise over the sample's values."""
+        known = self._signal_variance(sample, beta) if sample.normal else None
+        if known is None:
+            return lambda function: float(np.mean(function(signal)))
+        centre, z = 0.0 if sample.means is None else sample.means @ beta, np.linspace(-15, 15, 1501)
+        values, weights = centre + math.sqrt(known) * z, np.exp(-z * z / 2)
+        return lambda function: float(weights @ function(values) / weights.sum())
 
 
-def _variance(sample: Sample, columns: Indices, weights: Floats) -> float:
-    """wᵀΣw, by pairs of blocks where Σ would be too large."""
-    assert sample.covariance is not None
-    if len(columns) <= 2 * _COVARIANCE_BLOCK:
-        return float(weights @ sample.covariance(columns) @ weights)
-    parts = np.array_split(np.arange(len(columns)), -(-len(columns) // _COVARIANCE_BLOCK))
-    pairs = (np.concatenate([a, b]) for k, a in enumerate(parts) for b in parts[:k])
-    both = sum(_variance(sample, columns[pair], weights[pair]) for pair in pairs)
-    return both - (len(parts) - 2) * sum(_variance(sample, columns[part], weights[part]) for part in parts)
+@dataclass(frozen=True, eq=False)
+class Whole(Design):
+    """One generator gives everything."""
+
+    data: Part
+
+    def parts(self) -> list[Part]:
+        return [self.data]
+
+    def draw(self, rng: np.random.Generator) -> Replication:
+        drawn = self.data.generator.call(self.data.params, n=self.n, d=self.d, rng=rng)
+        if not isinstance(drawn, tuple) or len(drawn) not in (3, 4):
+            raise InvalidOutput(f"{self.data.title} must return X, y and the true columns, and may add a test pair")
+        X, y, true, *more = drawn
+        marks, columns = np.zeros(self.d), sorted(true) if isinstance(true, set | frozenset) else true
+        columns = np.flatnonzero(columns) if np.asarray(columns).dtype == bool else columns
+        marks[checked_indices(columns, self.d, f"{self.data.title} returned true columns that hold")] = 1.0
+        test = (self._checked_matrix(more[0][0], self.data, None), more[0][1]) if more else None
+        return self._replication(Sample(self._checked_matrix(X, self.data, self.n)), y, marks, False, test)

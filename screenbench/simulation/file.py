@@ -42,8 +42,12 @@ def file(
         id=id,
     )
     population = whole.only(_some(len(whole.columns), d, rng))
-    rows = whole.rows[_some(len(whole.rows), n, rng)]
-    columns = replace(population, rows=rows, basis=np.empty((0, n))).load(np.arange(d))
+
+    def draw(rng: np.random.Generator) -> Floats:
+        rows = whole.rows[_some(len(whole.rows), n, rng)]
+        return replace(population, rows=rows, basis=np.empty((0, n))).load(np.arange(d)).T
+
+    columns = draw(rng).T
 
     def covariance(which: Indices) -> Floats:
         values = population.load(which)
@@ -55,7 +59,7 @@ def file(
         gaps = [np.abs(columns[near] - sign * columns[j]).max(axis=1) for sign in (1, -1)]
         return near[np.minimum(*gaps) < _SAME]
 
-    return Sample(columns.T, covariance, same_as=same_as)
+    return Sample(columns.T, covariance, same_as=same_as, again=draw)
 
 
 def file_shape(**params: Any) -> tuple[int, int]:

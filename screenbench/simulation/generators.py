@@ -4,8 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from screenbench._base.arrays import Array, Floats, Indices
 from screenbench._base.component import Component
+
+Expect = Callable[[Callable[[Floats], Floats]], float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,11 +20,13 @@ class Sample:
     covariance: Callable[[Indices], Floats] | None = None  # of some distinct columns
     means: Floats | None = None  # by default, zero
     same_as: Callable[[int], Indices] | None = None  # the columns that equal a given one up to sign
+    normal: bool = False  # its rows are multivariate normal
+    again: Callable[[np.random.Generator], Array] | None = None  # another X, where the population was itself drawn
 
 
 @dataclass(frozen=True, eq=False)
 class Generator(Component):
-    """The base of the four kinds of generator. A `check` may also name `n` and `d`."""
+    """The base of every kind of generator. A `check` may also name `n` and `d`."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -60,3 +66,23 @@ class Mean(Generator):
 
     role = "mean"
     offered = ("X", "beta", "rng")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Response(Generator):
+    """Returns a response with n rows. `expect(f)` is the population's mean of f(signal), for setting an intercept."""
+
+    family: str = "gaussian"  # a name that screenbench has no model for suits only the screeners that declare it
+
+    role = "response"
+    offered = ("n", "X", "beta", "signal", "expect", "rng")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Simulator(Generator):
+    """Returns X, y and the true columns together, and optionally a fresh pair (X, y) to test on."""
+
+    family: str = "gaussian"
+
+    role = "data"
+    offered = ("n", "d", "rng")

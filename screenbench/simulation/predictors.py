@@ -12,13 +12,14 @@ from screenbench.simulation.generators import Sample
 Rng = np.random.Generator
 Correlation = Annotated[float, Gt(-1), Lt(1)]
 Share = Annotated[float, Ge(0), Lt(1)]
+Position = Annotated[int, Ge(0)]
 Count = Annotated[int, Ge(1)]
 Frequency = Annotated[float, Gt(0), Le(0.5)]
 
 
 def independent(n: int, d: int, rng: Rng) -> Sample:
     """Independent standard normal columns."""
-    return Sample(rng.standard_normal((d, n)).T, lambda columns: np.eye(len(columns)))
+    return Sample(rng.standard_normal((d, n)).T, lambda columns: np.eye(len(columns)), normal=True)
 
 
 def autoregressive(n: int, d: int, rng: Rng, *, rho: Correlation) -> Sample:
@@ -34,7 +35,7 @@ def autoregressive(n: int, d: int, rng: Rng, *, rho: Correlation) -> Sample:
     decay = np.cumprod(np.full(length, rho))[:, None]
     for b in range(1, len(blocks)):
         blocks[b] += decay * blocks[b - 1, -1]
-    return Sample(columns[:d].T, lambda which: _powers(rho, which))
+    return Sample(columns[:d].T, lambda which: _powers(rho, which), normal=True)
 
 
 def equicorrelated(n: int, d: int, rng: Rng, *, rho: Share) -> Sample:
@@ -65,7 +66,7 @@ def blocks(
         share = np.where(which < len(block), shares[inside], 0.0)
         return _unit_diagonal(np.equal.outer(block[inside], block[inside]) * np.minimum.outer(share, share))
 
-    return Sample(columns.T, covariance)
+    return Sample(columns.T, covariance, normal=True)
 
 
 def check_blocks(d: int, sizes: list[int], rho: float | list[float]) -> None:
@@ -75,16 +76,45 @@ def check_blocks(d: int, sizes: list[int], rho: float | list[float]) -> None:
         raise ValueError(f"there are {len(sizes)} sizes but {len(rho)} values of rho")
 
 
-def hidden_variable(n: int, d: int, rng: Rng, *, rho: Share = 0.5, position: Annotated[int, Ge(0)] = 3) -> Sample:
-    """Equicorrelated columns, of which one is their common factor: it has correlation √rho with the rest."""
+def hidden_variable(
+    n: int, d: int, rng: Rng, *, rho: Share = 0.5, position: Position = 3, apart: Position | None = None
+) -> Sample:
+    """Equicorrelated columns, of which one is their common factor: it has correlation √rho with the rest.
+
+    The column `apart`, if given, is independent of all the others.
+    """
     loadings = np.full((d, 1), math.sqrt(rho))
     loadings[position] = 1.0
+    if apart is not None:
+        loadings[apart] = 0.0
     return _from_loadings(n, rng, loadings)
 
 
 def check_position(d: int, position: int) -> None:
     if position >= d:
         raise ValueError(f"position is {position}, but the columns are numbered 0 to {d - 1}")
+
+
+def check_hidden(d: int, position: int, apart: int | None) -> None:
+    check_position(d, max(position, apart or 0))
+    if apart == position:
+        raise ValueError("the common factor cannot also be the column that is apart")
+
+
+def masked_uniform(n: int, d: int, rng: Rng, *, size: Count = 4, loading: float = 0.0) -> Sample:
+    """Standard normal columns, but for the first `size`, which are uniform with variance 1.
+
+    The next column, times `loading`, is subtracted from the first of those, added to the second, and so on.
+    """
+    columns, loadings = rng.standard_normal((d, n)), np.zeros(d)
+    loadings[:size], loadings[size] = loading * (-1.0) ** np.arange(1, size + 1), 1.0
+    columns[:size] = rng.uniform(-math.sqrt(3), math.sqrt(3), (size, n)) + np.outer(loadings[:size], columns[size])
+    return Sample(columns.T, lambda which: np.diag(which != size) + np.outer(loadings[which], loadings[which]))
+
+
+def check_masked(d: int, size: int) -> None:
+    if size >= d:
+        raise ValueError(f"size is {size}, so d must be at least {size + 1}")
 
 
 def factor(n: int, d: int, rng: Rng, *, factors: Annotated[int, Ge(1), Le(1000)] = 3, share: Share = 0.5) -> Sample:
@@ -109,16 +139,19 @@ def genotypes(
     a marker shares the previous marker's draw with probability `linkage`.
     """
     frequencies = rng.uniform(min(maf), max(maf), d)
-    counts = np.zeros((d, n))
-    for _ in range(2):
-        drawn_at = np.maximum.accumulate(np.arange(d)[:, None] * (rng.random((d, n)) >= linkage), axis=0)
-        counts += np.take_along_axis(rng.random((d, n)), drawn_at, axis=0) < frequencies[:, None]
+
+    def draw(rng: Rng) -> Floats:
+        counts = np.zeros((d, n))
+        for _ in range(2):
+            drawn_at = np.maximum.accumulate(np.arange(d)[:, None] * (rng.random((d, n)) >= linkage), axis=0)
+            counts += np.take_along_axis(rng.random((d, n)), drawn_at, axis=0) < frequencies[:, None]
+        return counts.T
 
     def covariance(which: Indices) -> Floats:
         p = frequencies[which]
         return 2 * _powers(linkage, which) * (np.minimum.outer(p, p) - np.outer(p, p))
 
-    return Sample(counts.T, covariance, 2 * frequencies)
+    return Sample(draw(rng), covariance, 2 * frequencies, again=draw)
 
 
 def _from_loadings(n: int, rng: Rng, loadings: Floats) -> Sample:
@@ -126,7 +159,12 @@ def _from_loadings(n: int, rng: Rng, loadings: Floats) -> Sample:
     columns *= np.sqrt(np.maximum(1 - np.square(loadings).sum(axis=1), 0.0))[:, None]
     for loading in loadings.T:  # not a matrix product, whose rounding differs between machines
         columns += np.outer(loading, rng.standard_normal(n))
-    return Sample(columns.T, lambda which: _unit_diagonal(loadings[which] @ loadings[which].T))
+    return Sample(
+        columns.T,
+        lambda which: _unit_diagonal(loadings[which] @ loadings[which].T),
+        normal=True,
+        again=lambda rng: _from_loadings(n, rng, loadings).X,
+    )
 
 
 def _powers(rho: float, columns: Indices) -> Floats:

@@ -1,0 +1,80 @@
+"""One draw from a design, and how an answer compares with its truth."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from screenbench._base.arrays import Array, Floats, Indices
+from screenbench.families.interface import Family
+from screenbench.simulation.generators import Sample
+from screenbench.store.record import Truth
+
+_COVARIANCE_BLOCK = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Replication:
+    sample: Sample
+    response: Family
+    beta: Floats
+    linear: (
+        bool  # `beta` holds the coefficients of the response's linear predictor, and not only marks the true columns
+    )
+    test: tuple[Array, Family] | None = None  # a fresh X and its response
+
+    @property
+    def y(self) -> Array:
+        return self.response.values
+
+    def truth(self) -> Truth:
+        # In single precision, so that the last bit of a machine's arithmetic does not count as other data.
+        checksum = hashlib.sha256(np.ascontiguousarray(self.y, dtype=np.float32).data)
+        checksum.update(np.asfortranarray(self.sample.X, dtype=np.float32).T.data)
+        support = np.flatnonzero(self.beta)
+        return Truth(checksum.hexdigest()[:16], support, self.beta[support], self.linear)
+
+    def credited(self, support: Indices, ranking: Indices, coef: Floats) -> tuple[Indices, Indices, Floats]:
+        """An answer in which each true column has changed places with its best-placed exact copy, if that
+        did better. No screener could tell them apart."""
+        if self.sample.same_as is None:
+            return support, ranking, coef
+        X, d, coef = self.sample.X, len(coef), coef.copy()
+        merit = np.zeros(d)
+        merit[ranking] = np.arange(len(ranking), 0, -1)
+        merit[support] += d + 1
+        renamed = np.arange(d)
+        for j in np.flatnonzero(self.beta).tolist():
+            copies = [copy for copy in self.sample.same_as(j) if self.beta[copy] == 0 and merit[copy] > merit[j]]
+            if copies:
+                copy = max(copies, key=merit.__getitem__)
+                sign = np.sign(X[:, j] @ X[:, copy])
+                renamed[[j, copy]], coef[[j, copy]], merit[copy] = (copy, j), sign * coef[[copy, j]], 0
+        return np.sort(renamed[support]), renamed[ranking], coef
+
+    def test_measures(self, support: Indices, coef: Floats, intercept: Floats | float) -> dict[str, float]:
+        """Those that the fresh sample allows, named as a `Fit` has them."""
+        if self.test is None:
+            return {}
+        X, response = self.test
+        measures = response.measures(np.asarray(intercept)[..., None] + coef[..., support] @ X[:, support].T)
+        return {f"test_{name}": value for name, (value, _) in measures.items() if not np.isnan(value)}
+
+    def prediction_error(self, coef: Floats, intercept: float) -> float | None:
+        if not self.linear or self.response.name != "gaussian" or self.sample.covariance is None:
+            return None
+        columns = np.flatnonzero(coef != self.beta)
+        errors = coef[columns] - self.beta[columns]
+        bias = intercept if self.sample.means is None else intercept + self.sample.means[columns] @ errors
+        return float(variance(self.sample, columns, errors) + bias**2)
+
+
+def variance(sample: Sample, columns: Indices, weights: Floats) -> float:
+    """wᵀΣw, by pairs of blocks where Σ would be too large."""
+    assert sample.covariance is not None
+    if len(columns) <= 2 * _COVARIANCE_BLOCK:
+        return float(weights @ sample.covariance(columns) @ weights)
+    parts = np.array_split(np.arange(len(columns)), -(-len(columns) // _COVARIANCE_BLOCK))
+    pairs = (np.concatenate([a, b]) for k, a in enumerate(parts) for b in parts[:k])
+    both = sum(variance(sample, columns[pair], weights[pair]) for pair in pairs)
+    return both - (len(parts) - 2) * sum(variance(sample, columns[part], weights[part]) for part in parts)
