@@ -16,7 +16,7 @@ from benchmarks.paths import objectives
 from benchmarks.timing import interleaved, timed
 from screenbench import screen
 from screenbench.tables.dataset import read_dataset
-from screenbench.tables.options import Options
+from screenbench.tables.options import Options, Outcome
 
 _NOTHING = """
 from screenbench import Screener, hookimpl
@@ -109,7 +109,7 @@ def files(folder: pathlib.Path, data: list[pathlib.Path]) -> Iterator[str]:
         header=",".join(f"g{j}" for j in range(50_000)),
         comments="",
     )
-    ours, theirs = interleaved(partial(read_dataset, table, "g0", Options()), partial(pd.read_csv, table))
+    ours, theirs = interleaved(partial(read_dataset, table, Outcome("g0"), Options()), partial(pd.read_csv, table))
     yield f"reading a 500 × 50,000 CSV: {ours:.2f} s, against {theirs:.2f} s for pandas.read_csv"
 
     array = np.lib.format.open_memmap(folder / "wide.npy", "w+", np.float32, (1000, 500_000))

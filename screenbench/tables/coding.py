@@ -1,5 +1,7 @@
 """Columns of labels as numbers."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from screenbench._base.arrays import Floats, Indices
@@ -10,28 +12,43 @@ from screenbench.tables.numbers import looks_numeric
 from screenbench.tables.sheet import Sheet
 
 
+def coded_column(
+    sheet: Sheet, rows: Indices, column: int, *, levels: bool = False, advice: str = ""
+) -> tuple[Floats, list[str]]:
+    """A column's numbers, or its codes and labels. With `levels`, numbers are labels too."""
+    values = np.array(sheet.values[rows, column], dtype=np.float64)
+    text = np.zeros(len(rows), dtype=bool) if sheet.text is None else sheet.text[rows, column]
+    if not (text.any() or levels):
+        return values, []
+    cells = sheet.spelt(rows, column)
+    if not (np.isnan(values).all() or levels):
+        row = int(text.argmax())
+        raise InputError(f"{sheet.place(rows[row], column)}: {cells[row]!r} is text in a column of numbers{advice}")
+    # A number with no value is its format's code for a missing one.
+    return code_labels(
+        ["" if np.isnan(value) and looks_numeric(cell) else cell for cell, value in zip(cells, values, strict=True)]
+    )
+
+
+def coding_note(name: str, labels: Sequence[object]) -> str:
+    return f"{name!r} was coded 0/1: {', '.join(f'{label} = {code}' for code, label in enumerate(labels))}."
+
+
 def numeric_columns(
     sheet: Sheet, rows: Indices, column: int, notes: list[str], *, covariate: bool = False, levels: bool = False
 ) -> dict[str, Floats]:
     """A column's values by name: its numbers or, for labels, a 0/1 column for each but the first.
 
-    Only a covariate may have more than two labels. With `levels`, its numbers are labels too.
+    Only a covariate may have more than two labels.
     """
-    name, values = sheet.names[column], np.array(sheet.values[rows, column], dtype=np.float64)
-    text = np.zeros(len(rows), dtype=bool) if sheet.text is None else sheet.text[rows, column]
-    if not (text.any() or levels):
-        return {name: values}
-    cells = sheet.spelt(rows, column)
-    if not (np.isnan(values).all() or levels):
-        row, advice = int(text.argmax()), "; if they are all labels, use --keep-levels" if covariate else ""
-        raise InputError(f"{sheet.place(rows[row], column)}: {cells[row]!r} is text in a column of numbers{advice}")
-    # A number with no value is its format's code for a missing one.
-    cells = ["" if np.isnan(value) and looks_numeric(cell) else cell for cell, value in zip(cells, values, strict=True)]
-    codes, labels = code_labels(cells)
+    name, advice = sheet.names[column], "; if they are all labels, use --keep-levels" if covariate else ""
+    codes, labels = coded_column(sheet, rows, column, levels=levels, advice=advice)
+    if not labels:
+        return {name: codes}
     if len(labels) > 2 and (not covariate or 2 * len(labels) > len(rows)):
         raise InputError(
             f"{sheet.place(rows[np.isnan(codes).argmin()], column)}: the column holds text, with {len(labels)} labels "
-            f"({some(labels)}). A response or a feature needs numbers or two labels; "
+            f"({some(labels)}). A feature needs numbers or two labels; "
             "leave the column out with --drop, or adjust for it with --keep"
         )
     if len(labels) > 2:
@@ -41,5 +58,5 @@ def numeric_columns(
             for code, label in enumerate(labels)
             if code
         }
-    notes.append(f"{name!r} was coded 0/1: {', '.join(f'{label} = {code}' for code, label in enumerate(labels))}.")
+    notes.append(coding_note(name, labels))
     return {name: codes}

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from screenbench.families.names import FamilyName, Ties
+
 Missing = Literal["error", "drop", "drop-columns", "mean"]
 Decimal = Literal["point", "comma"]
 
@@ -16,3 +18,18 @@ class Options:
     id: str | None = None  # the column of sample names or, if transposed, of feature names
     drop: tuple[str, ...] = ()
     missing: Missing = "error"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What is to be explained."""
+
+    response: str  # a column; with an event, of times
+    event: str | None = None  # a column, or COLUMN=VALUE
+    family: FamilyName | None = None
+    ties: Ties | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        """The names that it may refer to."""
+        return [self.response, *({self.event, self.event.partition("=")[0]} if self.event else ())]

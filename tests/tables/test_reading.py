@@ -6,7 +6,7 @@ import pytest
 
 from screenbench import InputError
 from screenbench.tables.dataset import read_dataset
-from screenbench.tables.options import Options
+from screenbench.tables.options import Options, Outcome
 
 rng = np.random.default_rng(0)
 TABLE = pd.DataFrame(
@@ -25,7 +25,12 @@ def read(folder, content, name="t.csv", response="y", response_file=None, keep=(
         (folder / "r.csv").write_text(response_file)
         response_file = folder / "r.csv"
     return read_dataset(
-        folder / name, response, Options(**options), response_file=response_file, keep=keep, keep_levels=keep_levels
+        folder / name,
+        Outcome(response),
+        Options(**options),
+        response_file=response_file,
+        keep=keep,
+        keep_levels=keep_levels,
     )
 
 
@@ -38,7 +43,7 @@ def frame(dataset, columns=None):
 
 def assert_clean(dataset, table=TABLE):
     pd.testing.assert_frame_equal(frame(dataset), table.drop(columns="y").reset_index(drop=True))
-    np.testing.assert_array_equal(dataset.y, table["y"])
+    np.testing.assert_array_equal(dataset.response.values, table["y"])
 
 
 def grouped(mark, group, separator):
@@ -128,9 +133,9 @@ def test_a_response_file_is_joined_by_id(tmp_path, content):
 def test_labels_are_coded_and_the_output_says_how(tmp_path):
     labels = TABLE.assign(y=["tumour", "Normal", "Tumour", "normal"] * 2, batch=list("abcabcab"))[["y", "batch"]]
     dataset = read(tmp_path, GEO, response_file=labels[::-1].to_csv(), keep=["batch", "1200"])
-    assert dataset.y.tolist() == [1, 0] * 4
+    assert dataset.response.values.tolist() == [1, 0] * 4
     assert "Normal = 0, tumour = 1" in " ".join(dataset.notes)
-    assert "linear" in " ".join(dataset.notes)
+    assert dataset.response.name == "binomial"
     assert frame(dataset).columns.tolist() == ["größe", "b c"]
     assert frame(dataset, dataset.keep)["batch=c"].tolist() == [0, 0, 1, 0, 0, 1, 0, 0]
 
@@ -190,7 +195,7 @@ def test_missing_values_are_dropped_or_imputed_and_counted(tmp_path):
 def test_options_settle_what_is_ambiguous(tmp_path):
     nameless = read(tmp_path, TABLE.to_csv(header=False, index=False), response="0", header=0)
     assert_clean(nameless, TABLE.set_axis(["y", "1", "2", "3"], axis=1))
-    text = "y\tx\n" + "".join(f"{k}\t1,23{k}\n" for k in range(6))
+    text = "y\tx\n" + "".join(f"{k}\t1,23{k % 10}\n" for k in range(12))
     assert frame(read(tmp_path, text, decimal="comma"))["x"][1] == 1.231
     assert frame(read(tmp_path, text, decimal="point"))["x"][1] == 1231
     assert_clean(read(tmp_path, with_cell("bad"), drop=("B C",)), TABLE.drop(columns="b c"))
@@ -283,7 +288,7 @@ def test_plink_pedigree_columns_are_not_features(tmp_path):
         tmp_path, "\n".join(["FID IID PAT MAT SEX PHENOTYPE rs1_A", *rows]), response="PHENOTYPE", missing="drop"
     )
     assert frame(dataset).columns.tolist() == ["SEX", "rs1_A"]
-    assert dataset.y.tolist() == [1, 1, 1, 2, 2, 2, 2]
+    assert dataset.response.values.tolist() == [0, 0, 0, 1, 1, 1, 1]
 
 
 def test_summary_rows_go_and_rows_of_spreadsheet_errors_stay(tmp_path):
@@ -296,7 +301,7 @@ def test_signs_and_numbers_as_labels(tmp_path):
     dataset = read(
         tmp_path, TABLE.assign(y=list("+-") * 4, batch=[1, 1, 2, 2, 3, 3, 3, "3"]).to_csv(), keep_levels=["batch"]
     )
-    assert dataset.y.tolist() == [1, 0] * 4
+    assert dataset.response.values.tolist() == [1, 0] * 4
     assert frame(dataset, dataset.keep).to_dict("list") == {
         "batch=2": [0, 0, 1, 1, 0, 0, 0, 0],
         "batch=3": [0] * 4 + [1] * 4,
@@ -308,4 +313,6 @@ def test_unlabelled_totals_are_known_by_their_values(tmp_path):
 
 
 def test_a_row_of_labels_under_the_header_of_a_transposed_table(tmp_path):
-    assert read(tmp_path, TABLE.assign(y=list("ab") * 4).T.to_csv(), transpose=True).y.tolist() == [0, 1] * 4
+    assert (
+        read(tmp_path, TABLE.assign(y=list("ab") * 4).T.to_csv(), transpose=True).response.values.tolist() == [0, 1] * 4
+    )
