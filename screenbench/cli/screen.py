@@ -8,14 +8,23 @@ from typer import Argument, Option
 
 from screenbench.cli.plugins import PluginFiles
 from screenbench.cli.progress import progress_display, say
-from screenbench.tables.options import Decimal, Missing, Options
+from screenbench.families.names import FAMILIES, FamilyName, Ties
+from screenbench.tables.options import Decimal, Missing, Options, Outcome
 
 Columns = list[str] | None
 
 
 def screen(
     data: Annotated[Path, Argument(help="CSV, TSV (also gzipped), Excel, Parquet, .npy, a GEO series matrix or GCT.")],
-    response: Annotated[str, Option(metavar="COLUMN", help="The column to explain.")],
+    response: Annotated[str, Option(metavar="COLUMN", help="The column to explain; for survival, the time.")],
+    family: Annotated[
+        FamilyName | None,
+        Option(metavar="NAME", help=f"{', '.join(FAMILIES)}.  [default: as the response shows]"),
+    ] = None,
+    event: Annotated[
+        str | None, Option(metavar="COLUMN", help="For survival: 1 for an event and 0 if censored, or COLUMN=VALUE.")
+    ] = None,
+    ties: Annotated[Ties | None, Option(help="For tied survival times.  [default: efron]")] = None,
     response_file: Annotated[
         Path | None, Option(metavar="FILE", help="A table with the response, joined by sample ID.")
     ] = None,
@@ -47,7 +56,7 @@ def screen(
     """Select features from your own table with several screeners, and see how far to trust them."""
     from screenbench._base.folder import Ledger, default_folder, locked
     from screenbench.exploration.explore import Settings, explore
-    from screenbench.exploration.methods import resolve_methods
+    from screenbench.exploration.methods import methods_for, resolve_methods
     from screenbench.exploration.report import FILES, ExplorationReport
     from screenbench.plugins.registry import installed_registry
     from screenbench.report.text import to_text
@@ -55,12 +64,16 @@ def screen(
 
     if folds == 1:
         raise typer.BadParameter("cross-validation needs at least 2 folds", param_hint="--folds")
+    if event and family not in (None, "cox"):
+        raise typer.BadParameter(f"an event belongs to the family cox, not {family}", param_hint="--event")
     registry = installed_registry().with_plugin_files(plugins or [])
     methods = resolve_methods(method or [], registry, with_keep=bool(keep or keep_levels))
     options = Options(transpose, header, sheet, decimal, id_column, tuple(drop or ()), missing)
+    outcome = Outcome(response, event, family, ties)
     dataset = read_dataset(
-        data, response, options, response_file=response_file, keep=keep or [], keep_levels=keep_levels or []
+        data, outcome, options, response_file=response_file, keep=keep or [], keep_levels=keep_levels or []
     )
+    methods = methods_for(dataset.response.name, methods, registry)
     folder = out or default_folder(f"screen-{data.name.partition('.')[0]}-{dataset.response_name}")
     with locked(folder):
         ledger = Ledger(folder, "screen")

@@ -11,21 +11,22 @@ import numpy as np
 from screenbench._base.arrays import Floats, Indices
 from screenbench._base.errors import describe
 from screenbench.exploration.methods import fit_top
-from screenbench.families.gaussian import Gaussian
+from screenbench.families.interface import Estimate
+from screenbench.families.names import FAMILIES
+from screenbench.families.splitting import folds_of
 from screenbench.matrix.frame import frame_of
 from screenbench.plugins.registry import Registry
 from screenbench.screening.data import Data
 from screenbench.screening.linear_model import LinearModel
 from screenbench.screening.method import Method, Screener
 from screenbench.screening.problem import pose, solve
-from screenbench.screening.selection import Selection
-from screenbench.screening.validation import held_out_losses
+from screenbench.screening.selection import Selection, strengths
 from screenbench.simulation.seeds import seed_for, seed_globals
 from screenbench.tables.dataset import Dataset
 
 NEAR_DUPLICATE = 0.95  # absolute correlation
 SUBSAMPLE_SHARE = 0.8
-_NOTHING = Method(Screener("nothing", lambda: []))
+_NOTHING = Method(Screener("nothing", lambda: [], families=FAMILIES))
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Answer:
     selection: Selection
     order: list[int]  # the selected columns, best first, without the kept ones
     frequency: Floats  # per column, the share of subsamples that select it; NaN if none was drawn
-    squared_errors: Floats  # per sample, when it was held out; empty without cross-validation
+    measures: dict[str, Estimate]  # of its held-out predictions; none without cross-validation
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,16 +54,8 @@ class Exploration:
     screened: int  # the features that vary, given the kept columns
     answers: dict[str, Answer]
     failures: dict[str, str]
-    baseline_errors: Floats  # with no feature selected
+    baseline: dict[str, Estimate]  # with no feature selected
     stand_ins: dict[int, list[tuple[int, float]]]  # by selected column: others and their correlations, closest first
-
-    def r_squared(self, errors: Floats) -> tuple[float, float]:
-        """Held-out R², with a standard error over the samples."""
-        if not errors.size:
-            return math.nan, math.nan
-        spread = np.square(self.dataset.y - self.dataset.y.mean())
-        ratio = errors.mean() / spread.mean()
-        return 1 - ratio, float((errors - ratio * spread).std(ddof=1) / spread.mean() / math.sqrt(len(errors)))
 
 
 def explore(
@@ -75,7 +68,7 @@ def explore(
     features = dataset.features
     data = pose(
         features.table,
-        Gaussian(dataset.y),
+        dataset.response,
         registry,
         dataset.keep,
         rows=features.rows,
@@ -93,7 +86,7 @@ def explore(
             answers[label] = splits.answer(method, partial(report_fit, label))
         except (Exception, SystemExit) as error:
             failures[label] = describe(error)
-    baseline = splits.held_out_errors(_NOTHING, lambda: None)
+    baseline = splits.held_out_measures(_NOTHING, lambda: None)
     chosen = sorted({j for answer in answers.values() for j in answer.order})
     return Exploration(dataset, settings, data.d, answers, failures, baseline, _stand_ins(data, chosen))
 
@@ -104,43 +97,56 @@ class _Splits:
     def __init__(self, data: Data, settings: Settings) -> None:
         self._data, self._settings = data, settings
         rng, size = np.random.default_rng(settings.seed), min(data.n - 1, round(SUBSAMPLE_SHARE * data.n))
-        self._folds = data.family.folds(settings.folds, rng) if settings.folds else []
+        self._folds = folds_of(data.regression.family.parts(settings.folds, rng)) if settings.folds else []
         self._subsamples = [np.sort(rng.choice(data.n, size, replace=False)) for _ in range(settings.subsamples)]
         self.fits_per_method = 1 + len(self._folds) + len(self._subsamples)
 
     def answer(self, method: Method, starting: Callable[[], None]) -> Answer:
         starting()
-        selection = self._fit(method, self._data, self._settings.seed)
-        errors = self.held_out_errors(method, starting)
+        selection = self._solve(method, _seeded(self._data, self._settings.seed))
+        measures = self.held_out_measures(method, starting)
         votes = np.zeros(self._data.frame.table.matrix.shape[1])
         for rows in self._subsamples:
             starting()
-            votes[self._fit_rows(method, rows).support] += 1
+            part = self._part(rows)
+            votes[part.columns[fit_top(method, part, self._settings.top).support]] += 1
+        votes[self._data.keep] = len(self._subsamples)
         return Answer(
-            selection, _best_first(selection, self._data), votes / (len(self._subsamples) or math.nan), errors
+            selection, _best_first(selection, self._data), votes / (len(self._subsamples) or math.nan), measures
         )
 
-    def held_out_errors(self, method: Method, starting: Callable[[], None]) -> Floats:
-        def train(rows: Indices) -> LinearModel:
+    def held_out_measures(self, method: Method, starting: Callable[[], None]) -> dict[str, Estimate]:
+        data, family = self._data, self._data.regression.family
+        predictor, levels = np.empty(data.y.shape), np.empty(data.n)
+        for training, held_out in self._folds:
             starting()
-            return LinearModel.of(self._fit_rows(method, rows))
+            [predicted] = LinearModel.of(self._solve(method, self._part(training))).predict(
+                data.frame.table.matrix, data.rows
+            )
+            predictor[..., held_out], levels[held_out] = (
+                predicted[..., held_out],
+                family.level(predicted[..., training]),
+            )
+        return family.measures(predictor, levels) if self._folds else {}
 
-        return held_out_losses(self._data, self._folds, train)[0] if self._folds else np.empty(0)
-
-    def _fit_rows(self, method: Method, rows: Indices) -> Selection:
+    def _part(self, rows: Indices) -> Data:
         """Everything, down to the means and scales, is worked out again from these rows alone."""
-        return self._fit(method, self._data.subset(rows=rows), seed_for(self._settings.seed, rows.tolist()))
+        return _seeded(self._data.subset(rows=rows), seed_for(self._settings.seed, rows.tolist()))
 
-    def _fit(self, method: Method, data: Data, seed: int) -> Selection:
-        seed_globals(seed)
-        return solve(method, data.reseeded(seed), partial(fit_top, top=self._settings.top))
+    def _solve(self, method: Method, data: Data) -> Selection:
+        return solve(method, data, partial(fit_top, top=self._settings.top))
+
+
+def _seeded(data: Data, seed: int) -> Data:
+    seed_globals(seed)
+    return data.reseeded(seed)
 
 
 def _best_first(selection: Selection, data: Data) -> list[int]:
     """In the order of the ranking and, past its end, of the standardised coefficients."""
     assert selection.coef is not None
     chosen = np.setdiff1d(selection.support, data.keep)
-    strength = np.abs(selection.coef[chosen]) * data.scales[np.searchsorted(data.columns, chosen)]
+    strength = strengths(selection.coef)[chosen] * data.scales[np.searchsorted(data.columns, chosen)]
     ranked = selection.ranking[np.isin(selection.ranking, chosen)]
     return list(dict.fromkeys([*ranked.tolist(), *chosen[np.argsort(-strength, kind="stable")].tolist()]))
 

@@ -15,12 +15,13 @@ from screenbench.screening.method import Method
 from screenbench.screening.selection import Selection
 
 DEFAULT_METHODS = ("omp", "lasso", "scad", "{method: isis, then: scad}", "sis")
+MULTINOMIAL_METHODS = ("omp", "lasso", "swap", "{method: isis, then: swap}", "sis")  # it has no SCAD
 _SLACK = 10  # a path can end a little short of its cap
 
 
 def resolve_methods(typed: Sequence[str], registry: Registry, *, with_keep: bool) -> dict[str, Method]:
     methods: dict[str, Method] = {}
-    for text in typed or DEFAULT_METHODS:
+    for text in typed:
         label, method = labelled_method(inline_spec(text), registry, _chain_name)
         if label in methods:
             raise InputError(f"the method {label!r} is given twice; tell them apart with `label`")
@@ -30,6 +31,14 @@ def resolve_methods(typed: Sequence[str], registry: Registry, *, with_keep: bool
             raise InputError(f"{refuser} cannot be used with --keep")
         methods[label] = method
     return methods
+
+
+def methods_for(family: str, chosen: dict[str, Method], registry: Registry) -> dict[str, Method]:
+    """Those chosen, if they take the family, or else its defaults."""
+    for method in chosen.values():
+        method.check_takes(family)
+    defaults = MULTINOMIAL_METHODS if family == "multinomial" else DEFAULT_METHODS
+    return chosen or resolve_methods(defaults, registry, with_keep=False)
 
 
 def _chain_name(method: Method) -> str:

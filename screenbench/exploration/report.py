@@ -1,17 +1,20 @@
 """An exploration as tables and a figure."""
 
-import math
 import pathlib
 
 import numpy as np
 import pandas as pd
 
-from screenbench.exploration.explore import NEAR_DUPLICATE, SUBSAMPLE_SHARE, Exploration
+from screenbench._base.arrays import Floats
+from screenbench.exploration.explore import NEAR_DUPLICATE, SUBSAMPLE_SHARE, Answer, Exploration
+from screenbench.exploration.wording import MEASURES, described, scale_of, separation_of
+from screenbench.families.interface import Estimate
 from screenbench.report.document import Block, Bullets, Entry, Paragraph, Picture, Section, Table
 from screenbench.report.html import to_html
 from screenbench.report.spreadsheet import to_csv
 from screenbench.report.tables import mean_entry
-from screenbench.report.wording import MISSING, count, significant
+from screenbench.report.wording import AS_LINEAR, MISSING, count, significant
+from screenbench.screening.selection import Selection, strengths
 
 FILES = ("selected.csv", "report.html")
 _STAND_INS_SHOWN, _FEATURES_DRAWN = 3, 30
@@ -21,6 +24,8 @@ class ExplorationReport:
     def __init__(self, exploration: Exploration, path: pathlib.Path) -> None:
         self._found, self._answers, self._dataset = exploration, exploration.answers, exploration.dataset
         self._names = exploration.dataset.features.table.names or []
+        self._family = exploration.dataset.response
+        self._many_classes = self._family.classes if self._family.name == "multinomial" else ()
         self._title = f"{path.name}: what explains {exploration.dataset.response_name}"
 
     def files(self) -> dict[str, str]:
@@ -29,14 +34,19 @@ class ExplorationReport:
     def selected(self) -> pd.DataFrame:
         rows = []
         for label, answer in self._answers.items():
-            assert answer.selection.coef is not None
+            coefs = self._coefficient_columns(answer.selection)
             for rank, j in enumerate([*self._dataset.keep.tolist(), *answer.order], start=1):
                 others = "; ".join(self._names[k] for k, _ in self._found.stand_ins.get(j, []))
                 kept = rank <= len(self._dataset.keep)
-                rows.append((label, rank, self._names[j], answer.selection.coef[j], answer.frequency[j], kept, others))
+                rows.append((label, rank, self._names[j], *coefs[:, j], answer.frequency[j], kept, others))
+        coefficients = ["coefficient", *(f"coefficient_{label}" for label in self._many_classes)]
         return pd.DataFrame(
-            rows, columns=["method", "rank", "feature", "coefficient", "frequency", "kept", "near_duplicates"]
+            rows, columns=["method", "rank", "feature", *coefficients, "frequency", "kept", "near_duplicates"]
         )
+
+    def _coefficient_columns(self, selection: Selection) -> Floats:
+        assert selection.coef is not None
+        return np.vstack([strengths(selection.coef), selection.coef]) if self._many_classes else selection.coef[None]
 
     def brief(self) -> Section:
         lists = [
@@ -49,6 +59,7 @@ class ExplorationReport:
                 self._reading(),
                 self._methods(),
                 self._method_key(),
+                *self._note_key(),
                 Paragraph("Selected, best first:"),
                 Bullets(lists),
             ],
@@ -58,13 +69,13 @@ class ExplorationReport:
         each = [Section(label, [self._coefficients(label)], folded=True) for label in self._answers]
         sections = [
             Section("Data", [self._reading()]),
-            Section("Methods", [self._methods(), self._method_key()]),
+            Section("Methods", [self._methods(), self._method_key(), *self._note_key()]),
             Section("Features", self._features()),
             Section("Agreement", self._agreement()),
             Section(
                 "Coefficients",
                 [
-                    Paragraph("In the units of the file. After selection they tend to overstate effects."),
+                    Paragraph(f"{scale_of(self._family)} After selection they tend to overstate effects."),
                     *each,
                 ],
             ),
@@ -72,9 +83,10 @@ class ExplorationReport:
         return Section(self._title, [section for section in sections if section.blocks])
 
     def _reading(self) -> Bullets:
-        dataset = self._dataset
+        dataset, samples = self._dataset, count(len(self._dataset.features.rows), "sample")
         items = [
-            f"{count(len(dataset.y), 'sample')} and {count(self._found.screened, 'feature')} were screened.",
+            f"{samples} and {count(self._found.screened, 'feature')} were screened.",
+            described(self._family),
             *dataset.notes,
         ]
         if unusable := len(dataset.features.columns) - self._found.screened:
@@ -87,41 +99,41 @@ class ExplorationReport:
         return Bullets([*items, *(f"{label} failed: {reason}" for label, reason in self._found.failures.items())])
 
     def _methods(self) -> Table:
-        def row(label: str, size: int, errors: np.ndarray, note: str = "") -> list[Entry]:
-            rmse = math.sqrt(errors.mean()) if errors.size else math.nan
-            quality = mean_entry(*self._found.r_squared(errors), places=2)
-            return [
-                Entry(label),
-                Entry(str(size), size),
-                quality,
-                Entry(significant(rmse), rmse),
-                Entry(note, alert=True),
+        def row(label: str, size: int, measures: dict[str, Estimate], note: str = "") -> list[Entry]:
+            figures = [
+                Entry(significant(value), value) if name == "rmse" else mean_entry(value, error, places=2)
+                for name, (value, error) in measures.items()
             ]
+            return [Entry(label), Entry(str(size), size), *figures, Entry(note, alert=True)]
 
-        rows, top = [], self._found.settings.top or 0
-        for label, answer in self._answers.items():
-            note = "at its size cap" if answer.selection.at_cap else "ranks no more" if len(answer.order) < top else ""
-            rows.append(row(label, len(answer.order), answer.squared_errors, note))
-        rows.append(
-            row(
-                "(kept columns only)" if self._dataset.keep.size else "(mean only)",
-                0,
-                self._found.baseline_errors,
-            )
-        )
-        width = 5 if any(entries[4].text for entries in rows) else 4
-        return Table(
-            ["Method", "Selected", "Held-out R²", "Held-out RMSE", "Notes"][:width],
-            [entries[:width] for entries in rows],
-        )
+        rows = [row(label, len(a.order), a.measures, self._note(a)) for label, a in self._answers.items()]
+        nothing = "(mean only)" if self._family.name == "gaussian" else "(no features)"
+        rows.append(row("(kept columns only)" if self._dataset.keep.size else nothing, 0, self._found.baseline))
+        headers = ["Method", "Selected", *(f"Held-out {MEASURES[name]}" for name in self._found.baseline)]
+        headers += ["Notes"] * any(entries[-1].text for entries in rows)
+        return Table(headers, [entries[: len(headers)] for entries in rows])
+
+    def _note(self, answer: Answer) -> str:
+        found = {
+            "as linear": answer.selection.as_linear,
+            "at its size cap": answer.selection.at_cap,
+            "ranks no more": len(answer.order) < (self._found.settings.top or 0),
+            "separated": answer.selection.separated,
+        }
+        return ", ".join(note for note, applies in found.items() if applies)
+
+    def _note_key(self) -> list[Block]:
+        selections = [answer.selection for answer in self._answers.values()]
+        linear, separated = any(s.as_linear for s in selections), any(s.separated for s in selections)
+        return [Paragraph(key) for key, used in ((AS_LINEAR, linear), (separation_of(self._family), separated)) if used]
 
     def _method_key(self) -> Paragraph:
-        folds = min(self._found.settings.folds, len(self._dataset.y))
+        folds = min(self._found.settings.folds, len(self._dataset.features.rows))
         if not folds:
             return Paragraph("Cross-validation was switched off.")
         return Paragraph(
             f"From {folds}-fold cross-validation, with the whole screening redone in each fold; standard errors are in "
-            "parentheses. An R² near or below that of the last row means that the selection does not predict."
+            "parentheses. A selection that does no better than the last row does not predict."
         )
 
     def _ordered_features(self) -> list[int]:
@@ -217,6 +229,7 @@ class ExplorationReport:
     def _coefficients(self, label: str) -> Table:
         answer = self._answers[label]
         assert answer.selection.coef is not None
-        terms = [("(intercept)", answer.selection.intercept)]
-        terms += [(self._names[j], answer.selection.coef[j]) for j in (*self._dataset.keep, *answer.order)]
-        return Table(["Term", "Coefficient"], [[Entry(name), Entry(f"{value:.6g}", value)] for name, value in terms])
+        terms = [("(intercept)", answer.selection.intercept)] * (self._family.name != "cox")
+        terms += [(self._names[j], answer.selection.coef[..., j]) for j in (*self._dataset.keep, *answer.order)]
+        rows = [[Entry(name), *(Entry(f"{v:.6g}", v) for v in np.ravel(values).tolist())] for name, values in terms]
+        return Table(["Term", *(map(str, self._many_classes) if self._many_classes else ["Coefficient"])], rows)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from screenbench.metrics.builtin import PERCENTAGES
 
 MISSING = "–"
-_TITLES = {"fdp": "FDP", "f1": "F1", "seconds": "Time (ms)"}
+AS_LINEAR = "As linear: the screener took the response as plain numbers, and its selection was then refitted."
+_TITLES = {"fdp": "FDP", "f1": "F1", "seconds": "Time (ms)", "test_auc": "Test AUC"}
 
 
 def title(column: str) -> str:

@@ -8,7 +8,8 @@ import screenbench
 from browser import opened
 from helpers import cli, shared_file, standard_problem, write
 from screenbench.exploration.explore import Settings, explore
-from screenbench.exploration.methods import resolve_methods
+from screenbench.exploration.methods import DEFAULT_METHODS, resolve_methods
+from screenbench.families.gaussian import Gaussian
 from screenbench.matrix.dense import Dense
 from screenbench.matrix.table import Table
 from screenbench.plugins.registry import installed_registry
@@ -19,10 +20,16 @@ QUICK = ("--folds", 0, "--subsamples", 0, "--out", "out")
 
 
 def explored(X, y, methods=(), **settings):
-    dataset = Dataset(Features(Table(Dense(X)), np.arange(len(X)), np.arange(X.shape[1])), "y", y, np.empty(0, int), [])
+    dataset = Dataset(
+        Features(Table(Dense(X)), np.arange(len(X)), np.arange(X.shape[1])), "y", Gaussian(y), np.empty(0, int), []
+    )
     registry = installed_registry()
     return explore(
-        dataset, resolve_methods(methods, registry, with_keep=False), registry, Settings(**settings), lambda *_: None
+        dataset,
+        resolve_methods(methods or DEFAULT_METHODS, registry, with_keep=False),
+        registry,
+        Settings(**settings),
+        lambda *_: None,
     )
 
 
@@ -30,7 +37,7 @@ def test_pure_noise_has_no_held_out_skill():
     rng, scores = np.random.default_rng(0), []
     for _ in range(15):
         found = explored(rng.standard_normal((50, 1000)), rng.standard_normal(50), subsamples=0, top=5)
-        scores.append([found.r_squared(answer.squared_errors)[0] for answer in found.answers.values()])
+        scores.append([answer.measures["r2"].value for answer in found.answers.values()])
     assert (np.mean(scores, axis=0) < 0).all()  # selecting before splitting gives about 0.5
 
 
@@ -45,7 +52,7 @@ def test_held_out_errors_match_a_scikit_learn_pipeline():
         make_pipeline(SelectKBest(f_regression, k=4), LinearRegression()), X, y, cv=LeaveOneOut()
     )
     found = explored(X, y, ["sis"], top=4, folds=60, subsamples=0)
-    np.testing.assert_allclose(found.answers["sis"].squared_errors, np.square(expected - y))
+    assert found.answers["sis"].measures["rmse"].value == pytest.approx(np.square(expected - y).mean() ** 0.5)
 
 
 def test_the_default_command_names_features_and_their_stand_ins(tmp_path):
@@ -83,7 +90,18 @@ def test_a_method_that_fails_is_reported_beside_the_others(tmp_path):
 )
 def test_real_tables_give_rs_top_five(tmp_path, name, response, top):
     cli(
-        tmp_path, "screen", shared_file(f"{name}.csv.gz"), "--response", response, "--method", "sis", "--top", 5, *QUICK
+        tmp_path,
+        "screen",
+        shared_file(f"{name}.csv.gz"),
+        "--response",
+        response,
+        "--method",
+        "sis",
+        "--top",
+        5,
+        "--family",
+        "gaussian",
+        *QUICK,
     )
     assert " ".join(pd.read_csv(tmp_path / "out/selected.csv", dtype=str)["feature"]) == top
 
