@@ -14,7 +14,8 @@ import numpy as np
 from screenbench._base.arrays import Array, Floats, Mask
 from screenbench._base.clock import NO_TIME, Span
 from screenbench.analysis.outcomes import measure, outcome_of
-from screenbench.metrics.builtin import screenbench_metrics
+from screenbench.metrics.builtin import applies, screenbench_metrics
+from screenbench.metrics.metric import Metric
 from screenbench.store.manifest import DesignEntry, Manifest, MetricEntry, ScreenerEntry
 from screenbench.store.record import RANKS_KEPT, Fit, Truth
 from screenbench.store.sqlite import Store
@@ -72,22 +73,34 @@ class Cell:
         return int(np.isin(self.status, FAILURES).sum())
 
     @property
+    def as_linear(self) -> bool:
+        return self.design.response_family in self.screener.linear_on
+
+    @property
     def untried(self) -> int:
         return len(self.status) - self.failed - int(self.finished.sum())
 
 
 def metric_entries(manifest: Manifest) -> list[MetricEntry]:
-    built_in = [MetricEntry(m.name, m.kind, m.better, m.summary) for m in screenbench_metrics()]
+    built_in = [MetricEntry(m.name, m.kind, m.better, m.summary) for m in _built_in_metrics(manifest)]
     return built_in + manifest.plugin_metrics
 
 
+def _built_in_metrics(manifest: Manifest) -> list[Metric]:
+    """A test sample's metrics are left out of a run that has none, whose plugins may have used their names."""
+    families = {"gaussian", *(design.response_family for design in manifest.designs)}
+    return [metric for metric in screenbench_metrics() if any(applies(metric.name, family) for family in families)]
+
+
 def read_cells(store: Store, manifest: Manifest) -> Iterator[Cell]:
+    metrics, entries = _built_in_metrics(manifest), metric_entries(manifest)
     for design in manifest.designs:
         truths = store.truths(design.key, manifest.replications)
         checksum = hashlib.sha256("".join(truths[k].checksum for k in sorted(truths)).encode()).hexdigest()[:16]
         supports = {tuple(truth.support.tolist()) for truth in truths.values()}
         for screener in manifest.screeners:
-            cell = _read_cell(store, manifest, design, screener, truths, checksum)
+            cell = _read_cell(store, manifest, design, screener, truths, checksum, metrics)
+            _count_failures(cell, entries)
             cell.true_columns = list(next(iter(supports))) if len(supports) == 1 else None
             cell.true_count = max(map(len, supports), default=0)
             yield cell
@@ -100,8 +113,9 @@ def _read_cell(
     screener: ScreenerEntry,
     truths: dict[int, Truth],
     checksum: str,
+    metrics: list[Metric],
 ) -> Cell:
-    count, metrics = manifest.replications, screenbench_metrics()
+    count = manifest.replications
     table = np.full((count, len(metrics)), np.nan)
     status, message, warnings = (np.full(count, text, dtype=object) for text in (NOT_RUN, "", ""))
     support = [""] * count
@@ -148,7 +162,11 @@ def _read_cell(
     for entry in manifest.plugin_metrics:
         stored = store.metric(design.key, screener.key, entry.name)
         values[entry.name] = np.array([stored.get(k, math.nan) for k in range(count)], dtype=float)
-    for entry in metric_entries(manifest):
-        if entry.kind == "rate":  # a failure counts as the worse answer
-            values[entry.name][np.isin(status, FAILURES)] = 100.0 if entry.better == "lower" else 0.0
     return cell
+
+
+def _count_failures(cell: Cell, metrics: list[MetricEntry]) -> None:
+    """In a rate, a failure counts as the worse answer."""
+    for entry in metrics:
+        if entry.kind == "rate":
+            cell.values[entry.name][np.isin(cell.status, FAILURES)] = 100.0 if entry.better == "lower" else 0.0

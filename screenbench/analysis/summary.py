@@ -51,6 +51,8 @@ def summary_frame(cells: Sequence[Cell], metrics: Sequence[MetricEntry]) -> pd.D
             "d": cell.design.spec["d"],
             **summarise(cell, metrics),
             "at_cap": int(cell.at_cap.sum()),
+            "family": cell.design.response_family,
+            "as_linear": cell.as_linear,
         }
         for cell in cells
     )

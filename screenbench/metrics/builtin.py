@@ -7,6 +7,15 @@ from screenbench.metrics.metric import Metric
 from screenbench.store.record import Outcome
 
 PERCENTAGES = ("correct_zeros", "incorrect_zeros")  # the means that lie between 0 and 100
+_COUNTS = ("poisson", "negative_binomial")
+_ONLY_FOR = {
+    "estimation_error": ("gaussian", "binomial", *_COUNTS, "cox"),
+    "prediction_error": ("gaussian",),
+    "test_deviance": ("binomial", *_COUNTS, "cox", "multinomial"),
+    "test_auc": ("binomial",),
+    "test_error_rate": ("binomial", "multinomial"),
+    "test_concordance": ("cox",),
+}
 
 
 def coverage(outcome: Outcome) -> bool:
@@ -78,6 +87,26 @@ def prediction_error(outcome: Outcome) -> float | None:
     return outcome.fit.prediction_error
 
 
+def test_deviance(outcome: Outcome) -> float | None:
+    """The deviance of a fresh sample, over its size."""
+    return outcome.fit.test_deviance
+
+
+def test_auc(outcome: Outcome) -> float | None:
+    """The area under the ROC curve, in a fresh sample."""
+    return outcome.fit.test_auc
+
+
+def test_error_rate(outcome: Outcome) -> float | None:
+    """The share of a fresh sample that is not of its likeliest class."""
+    return outcome.fit.test_error_rate
+
+
+def test_concordance(outcome: Outcome) -> float | None:
+    """Harrell's concordance, in a fresh sample."""
+    return outcome.fit.test_concordance
+
+
 @hookimpl
 def screenbench_metrics() -> list[Metric]:
     return [
@@ -93,4 +122,13 @@ def screenbench_metrics() -> list[Metric]:
         Metric("min_model_size", min_model_size, kind="quantiles", better="lower"),
         Metric("estimation_error", estimation_error, better="lower"),
         Metric("prediction_error", prediction_error, better="lower"),
+        Metric("test_deviance", test_deviance, better="lower"),
+        Metric("test_auc", test_auc, better="higher"),
+        Metric("test_error_rate", test_error_rate, better="lower"),
+        Metric("test_concordance", test_concordance, better="higher"),
     ]
+
+
+def applies(metric: str, family: str) -> bool:
+    """Whether the metric can be defined for a design with such a response."""
+    return family in _ONLY_FOR.get(metric, (family,))

@@ -7,11 +7,13 @@ import numpy as np
 
 from screenbench.analysis.cells import FAILURES
 from screenbench.analysis.results import Analysis
+from screenbench.metrics.builtin import applies
 from screenbench.report import tables
 from screenbench.report.cautions import cautions
 from screenbench.report.content import replay_command, scope
 from screenbench.report.document import Block, Bullets, Code, Paragraph, Section
 from screenbench.report.verdict import verdict
+from screenbench.store.manifest import DesignEntry
 
 _DESIGNS_SHOWN = 12
 
@@ -22,8 +24,8 @@ def brief_report(results: Analysis, *, mark: str) -> Section:
     shown = manifest.designs if len(manifest.designs) <= _DESIGNS_SHOWN else []
     blocks: list[Block] = [
         replace(
-            tables.main_table(results, design, added),
-            caption=f"{design.name}: n = {design.spec['n']}, d = {design.spec['d']}",
+            tables.main_table(results, design, [*_headline_test(design), *added]),
+            caption=f"{design.name}: {tables.shape_of(design)}",
         )
         for design in shown
     ]
@@ -33,6 +35,11 @@ def brief_report(results: Analysis, *, mark: str) -> Section:
         blocks.append(replace(tables.overall_table(results), caption="All designs pooled (= is a tie)"))
     blocks += [Paragraph(tables.KEY.format(mark=mark)), Bullets([*verdict(results), *cautions(results)])]
     return Section(f"{manifest.name}: {scope(results)}", blocks)
+
+
+def _headline_test(design: DesignEntry) -> list[str]:
+    names = ("test_auc", "test_concordance", "test_error_rate", "test_deviance")
+    return [name for name in names if applies(name, design.response_family)][:1]
 
 
 def failure_examples(results: Analysis) -> Iterator[Section]:

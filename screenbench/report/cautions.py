@@ -20,6 +20,7 @@ def notes(results: Analysis, cell: Cell) -> str:
     capped, warned = int(cell.at_cap.sum()), int((cell.warnings != "").sum())
     found = {
         "incomplete": cell.untried,
+        "as linear": cell.as_linear,
         "large model": has_large_model(results, cell),
         f"{capped} at cap": capped,
         f"{warned} warned": warned,
@@ -52,6 +53,11 @@ def cautions(results: Analysis) -> Iterator[str]:
         yield (
             f"Fits were skipped or not reached for {_tallied(incomplete, 'design')}. "
             "Those rows have no rates and are left out of rankings."
+        )
+    if linear := list(dict.fromkeys(cell.screener.label for cell in results.all_cells if cell.as_linear)):
+        yield (
+            f"Classes or counts were screened as linear by {listing(linear, 20)}: taken as plain numbers. "
+            "Test figures are then those of the selection's refit in the design's own family."
         )
     needed = replications_to_separate(len(results.manifest.screeners))
     if results.manifest.replications < needed:

@@ -12,7 +12,7 @@ from screenbench.analysis.contest import Contest
 from screenbench.analysis.intervals import wilson
 from screenbench.analysis.published import Reproduction
 from screenbench.analysis.results import Analysis
-from screenbench.metrics.builtin import PERCENTAGES
+from screenbench.metrics.builtin import PERCENTAGES, applies
 from screenbench.metrics.metric import QUANTILES
 from screenbench.report import wording
 from screenbench.report.cautions import notes
@@ -44,7 +44,9 @@ def main_table(results: Analysis, design: DesignEntry, also: Sequence[str] = ())
 
 
 def further_table(results: Analysis, design: DesignEntry) -> Table:
-    table = _metric_table(results, design, [name for name in results.metrics if name not in MAIN_METRICS])
+    added = {metric.name for metric in results.manifest.plugin_metrics}
+    names = [name for name in results.metrics if name in added or applies(name, design.response_family)]
+    table = _metric_table(results, design, [name for name in names if name not in MAIN_METRICS])
     cells = results.cells[design.name].values()
     rows = [[*row, failed_entry(cell.failed)] for row, cell in zip(table.rows, cells, strict=True)]
     return Table([*table.headers, "Failed"], rows)
@@ -180,10 +182,15 @@ def describe_design(design: DesignEntry) -> str:
     spec = design.spec
     parts = [
         f"{role}: {_describe_part(spec[role])}"
-        for role in ("predictors", "coefficients", "mean", "noise")
+        for role in ("predictors", "coefficients", "mean", "noise", "response", "data")
         if role in spec
     ]
-    return f"n = {spec['n']}, d = {spec['d']}; {'; '.join(parts)}"
+    return f"{shape_of(design)}; {'; '.join(parts)}"
+
+
+def shape_of(design: DesignEntry) -> str:
+    family = "" if design.response_family == "gaussian" else f", {design.response_family}"
+    return f"n = {design.spec['n']}, d = {design.spec['d']}{family}"
 
 
 def _describe_part(part: dict[str, Any]) -> str:

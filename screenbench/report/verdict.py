@@ -28,7 +28,11 @@ def verdict(results: Analysis) -> Iterator[str]:
         yield f"Coverage: no{other} screener ever kept every true variable."
     elif any(cell.true_count for cell in results.all_cells):
         yield f"Coverage{over}: {_lead(coverage, 'coverage')} {_sizes(results, coverage.lead)}"
-    leads = [results.leads[design]["prediction_error"] for design in results.distinct_designs]
+    errors = {
+        d.name: "prediction_error" if d.response_family == "gaussian" else "test_deviance"
+        for d in results.manifest.designs
+    }
+    leads = [results.leads[name][errors[name]] for name in results.distinct_designs if errors[name] in results.metrics]
     if contested := [lead for lead in leads if lead.marked or len(lead.leaders) > 1]:
         yield f"Prediction: {_lowest_error(contested[0]) if len(contested) == 1 else _lowest_errors(contested)}"
 
