@@ -2,7 +2,8 @@
 
 X and y are divided by √n, so columns have unit norm, and the objective is
 ‖y − Xβ‖² / 2 + Σ p(|β|) + λ · ridge · ‖β‖² / 2. entering.py lets columns in, and newton.py solves for those
-that are in; docs/engines.md has the whole algorithm.
+that are in; docs/engines.md has the whole algorithm. For a likelihood, the Gram matrix is XᵀWX, of a `Quadratic`.
+Where that argument is None, as it is for least squares, the compiler drops the code for it.
 """
 
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from screenbench.matrix import Source
 from screenbench.matrix.columns import load_column
 from screenbench_methods.kernels.cholesky import remove_column, solve_transposed
 from screenbench_methods.kernels.memory import padded_vectors
+from screenbench_methods.kernels.quadratic import Quadratic, curve_column
 
 BATCH = 16  # the most columns that enter together
 CONDITION = 1e10  # the most that a column may add to the norm of the Gram matrix's inverse
@@ -45,13 +47,17 @@ class ActiveSet(NamedTuple):
     signs: Floats
     beta: Floats
     gradient: Floats  # of the log-likelihood, less any ridge term's: xᵀr − λ · ridge · β
-    vectors: Floats
+    vectors: Floats  # this and the next two: per slot
+    curved: Floats  # W times its vector; for least squares, the same array
+    squares: Floats  # the Gram matrix's diagonal
     factor: Floats  # R, with RᵀR = XᵀX + λ · ridge · I
     residual: Floats
     scratch: Scratch
 
 
-def empty_active_set(y: Floats, d: int, capacity: int, slope: float, flat: float, ridge: float) -> ActiveSet:
+def empty_active_set(
+    y: Floats, d: int, capacity: int, slope: float, flat: float, ridge: float, *, weighted: bool
+) -> ActiveSet:
     signs, beta, gradient, excess, direction, gram_direction = np.zeros((6, capacity))
     vectors = padded_vectors(capacity + 2, len(y))
     vectors[:2, : len(y)] = y
@@ -70,6 +76,8 @@ def empty_active_set(y: Floats, d: int, capacity: int, slope: float, flat: float
         beta=beta,
         gradient=gradient,
         vectors=vectors[2:],
+        curved=padded_vectors(capacity, len(y)) if weighted else vectors[2:],
+        squares=np.ones(capacity),
         factor=np.empty((capacity, capacity)),
         residual=vectors[1],
         scratch=Scratch(np.zeros((BATCH, capacity)), excess, np.zeros((1, capacity)), direction, gram_direction),
@@ -80,6 +88,14 @@ def empty_active_set(y: Floats, d: int, capacity: int, slope: float, flat: float
 def derivative(weight: float, t: float, lam: float, slope: float, flat: float) -> float:
     """p′_λ(t), for a `Penalty` whose derivative at zero is `weight`."""
     return max(weight - slope * max(t - flat * lam, 0.0), 0.0)
+
+
+@kernel
+def weigh(quadratic: Quadratic, active: ActiveSet, slot: int) -> None:
+    """Fill in the rest of a slot whose vector has been loaded."""
+    vector, rows = active.vectors[slot], quadratic.base.shape[0]
+    curve_column(quadratic, vector, active.curved[slot : slot + 1], rows)
+    active.squares[slot] = max(dot(vector, active.curved[slot]), 1e-100)
 
 
 @kernel
@@ -109,27 +125,27 @@ def extend_factor(active: ActiveSet, size: int, count: int) -> tuple[int, float]
     """Extend the factor by the vectors at the next `count` positions, stopping after any that the others span.
 
     Their new columns are left in `scratch.new_columns` too, without the diagonal. Return how many were done, and the
-    largest correlation of one with an earlier vector.
+    largest squared correlation of one with an earlier vector.
     """
-    columns, closest = active.scratch.new_columns[:count], 0.0
+    columns, slots, squares, closest = active.scratch.new_columns[:count], active.slots, active.squares, 0.0
     for a in range(size):
         for b in range(count):
-            columns[b, a] = dot(active.vectors[active.slots[a]], active.vectors[active.slots[size + b]])
-            closest = max(closest, abs(columns[b, a]))
+            columns[b, a] = dot(active.vectors[slots[a]], active.curved[slots[size + b]])
+            closest = max(closest, columns[b, a] ** 2 / (squares[slots[a]] * squares[slots[size + b]]))
     solve_transposed(active.factor, size, columns)
     for b in range(count):
-        column, position = columns[b], size + b
+        column, position, square = columns[b], size + b, squares[slots[size + b]]
         for a in range(size, position):
-            overlap = dot(active.vectors[active.slots[a]], active.vectors[active.slots[size + b]])
+            overlap = dot(active.vectors[slots[a]], active.curved[slots[position]])
             column[a] = (overlap - dot(column[:a], columns[a - size])) / active.factor[a, a]
-            closest = max(closest, abs(overlap))
+            closest = max(closest, overlap**2 / (squares[slots[a]] * square))
         for a in range(position, size + count):
             column[a] = 0.0
-        pivot = 1.0 + active.ridge * active.lam[0] - dot(column[:position], column)
+        pivot = square + active.ridge * active.lam[0] - dot(column[:position], column)
         for a in range(position):
             active.factor[a, position] = column[a]
         active.factor[position, position] = np.sqrt(abs(pivot))
-        if pivot * CONDITION <= 1.0:
+        if pivot * CONDITION <= square:
             return b + 1, closest
     return count, closest
 
@@ -149,11 +165,13 @@ def update_residual(active: ActiveSet) -> None:
     for i in range(active.y.size):
         active.residual[i] = active.y[i]
     for a in range(active.size[0]):
-        add_multiple(active.residual, -active.beta[a], active.vectors[active.slots[a]])
+        add_multiple(active.residual, -active.beta[a], active.curved[active.slots[a]])
 
 
 @kernel
-def restore(active: ActiveSet, source: Source, columns: Indices, which: Array, beta: Floats) -> None:
+def restore(
+    active: ActiveSet, source: Source, quadratic: Quadratic | None, columns: Indices, which: Array, beta: Floats
+) -> None:
     """Go back to an earlier solution, on `columns[which]`. `refresh` must follow."""
     unmoved = True  # the factor holds as far as the columns are in their old places
     for a in range(which.size):
@@ -161,6 +179,8 @@ def restore(active: ActiveSet, source: Source, columns: Indices, which: Array, b
         if not unmoved:
             active.columns[a] = columns[which[a]]
             load_column(source, active.columns[a], active.vectors[active.slots[a]])
+            if quadratic is not None:
+                weigh(quadratic, active, active.slots[a])
             extend_factor(active, a, 1)
         active.beta[a], active.signs[a] = beta[a], 1.0 if beta[a] > 0.0 else -1.0
     active.size[0] = which.size

@@ -17,8 +17,12 @@ from screenbench_methods.kernels.active_set import (
     refresh,
     remove,
     update_residual,
+    weigh,
 )
 from screenbench_methods.kernels.cholesky import solve
+from screenbench_methods.kernels.quadratic import Quadratic
+
+_COPY = 1.0 - 2 * TIE  # a squared correlation
 
 
 class Entry(IntEnum):
@@ -32,7 +36,8 @@ class Entry(IntEnum):
 @kernel
 def _is_independent(active: ActiveSet, position: int, combination: Floats) -> bool:
     """Whether a new column is far enough from this combination of the earlier ones, which is its best fit."""
-    return active.factor[position, position] ** 2 * CONDITION > 1.0 + dot(combination[:position], combination)
+    left = active.factor[position, position] ** 2 / active.squares[active.slots[position]]
+    return left * CONDITION > 1.0 + dot(combination[:position], combination)
 
 
 @kernel
@@ -44,19 +49,21 @@ def _place(active: ActiveSet, j: int, gradient: float, value: float) -> None:
 
 
 @kernel
-def enter(active: ActiveSet, source: Source, j: int) -> Entry:
+def enter(active: ActiveSet, source: Source, quadratic: Quadratic | None, j: int) -> Entry:
     """Add a column that violates its optimality condition."""
     if active.size[0] == active.columns.size:
         return Entry.FULL
     before = active.size[0]
     vector = active.vectors[active.slots[before]]
     load_column(source, j, vector)
+    if quadratic is not None:
+        weigh(quadratic, active, active.slots[before])
     gradient = dot(vector, active.residual)
     sign, violation = np.sign(gradient), abs(gradient) - active.weights[j]
     value, outcome = 0.0, Entry.ENTERED
     while True:
         size, combination = active.size[0], active.scratch.new_columns[0]
-        if extend_factor(active, size, 1)[1] > 1.0 - TIE and size == before:
+        if extend_factor(active, size, 1)[1] > _COPY and size == before:
             return Entry.DUPLICATE
         solve(active.factor, size, active.scratch.new_columns[:1])
         if _is_independent(active, size, combination):
@@ -83,14 +90,16 @@ def enter(active: ActiveSet, source: Source, j: int) -> Entry:
 
 
 @kernel
-def enter_together(active: ActiveSet, source: Source, violators: Indices) -> int:
+def enter_together(active: ActiveSet, source: Source, quadratic: Quadratic | None, violators: Indices) -> int:
     """Add columns in one pass over the active ones, up to the first that needs `enter`. Return how many."""
     size = active.size[0]
     count = min(violators.size, active.columns.size - size)
     for b in range(count):
         load_column(source, violators[b], active.vectors[active.slots[size + b]])
+        if quadratic is not None:
+            weigh(quadratic, active, active.slots[size + b])
     count, closest = extend_factor(active, size, count)
-    if closest > 1.0 - TIE:  # a duplicate, which a ridge term would hide from the test below
+    if closest > _COPY:  # a duplicate, which a ridge term would hide from the test below
         return 0
     solve(active.factor, size + count - 1, active.scratch.new_columns[:count])
     for b in range(count):

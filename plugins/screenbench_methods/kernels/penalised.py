@@ -4,6 +4,7 @@ docs/engines.md has the pseudocode, and what holds between its steps.
 """
 
 from enum import IntEnum
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,9 @@ from screenbench.kernels.vectors import dot
 from screenbench_methods.kernels.active_set import BATCH, ActiveSet, derivative, empty_active_set, refresh
 from screenbench_methods.kernels.coding import drive
 from screenbench_methods.kernels.entering import Entry, enter, enter_together
+from screenbench_methods.kernels.irls import begin, follow
 from screenbench_methods.kernels.newton import settle
+from screenbench_methods.kernels.quadratic import Quadratic, quadratic_for
 from screenbench_methods.kernels.scanner import Scanner, scan, scan_with_threads, scanner_for, set_probe
 from screenbench_methods.kernels.solutions import Solutions, as_path, go_back, keep, last_size, no_solutions
 from screenbench_methods.kernels.steps import (
@@ -74,26 +77,32 @@ class Walk(NamedTuple):
 
 
 def penalised_path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: float | None) -> Path:
-    """Minimise ‖y − Xβ‖² / (2n) + Σ p_λ(|β|) along the grid."""
+    """Minimise D / (2n) + Σ p_λ(|β|) along the grid, where D is the deviance, or ‖y − Xβ‖²."""
     steps, scanner = steps_for(data, penalty, n_lambdas, lambda_ratio), scanner_for(data)
-    walk = _new_walk(data, penalty, steps)
+    walk, quadratic = _new_walk(data, penalty, steps)
     _set_lambda(walk.weighting, walk.active, steps.grid[0])
     set_probe(scanner, walk.active.residual)
-    drive(_advance, walk, scanner, scan_with_threads)
+    drive(partial(_advance, quadratic), walk, scanner, scan_with_threads)
     status = int(walk.status[0])
+    if quadratic is not None:  # near a perfect fit a likelihood has no solution, and its path simply ends
+        return as_path(walk.kept, None, capped=status == Status.CAPPED)
     # The grid's extension may end where precision does.
     if status == Status.DIVERGED and steps.position[0] < steps.required:
         raise ArithmeticError(f"the penalised path did not converge at λ = {walk.active.lam[0]:.3g}")
     return as_path(walk.kept, None if penalty.ridge else data.n, capped=status == Status.CAPPED)
 
 
-def _new_walk(data: Data, penalty: Penalty, steps: Steps) -> Walk:
+def _new_walk(data: Data, penalty: Penalty, steps: Steps) -> tuple[Walk, Quadratic | None]:
     # Room to spare, since a model may overshoot on its way to a solution.
     capacity = min(data.d, 2 * data.max_size + 30, data.d if penalty.ridge else data.n)
     own_slope = penalty.slope if steps.concave else 0.0
-    active = empty_active_set(data.y / np.sqrt(data.n), data.d, capacity, own_slope, penalty.flat, penalty.ridge)
+    quadratic = None if data.family == "gaussian" else quadratic_for(data, own_slope, capacity)
+    shape = own_slope if quadratic is None else 0.0, penalty.flat, penalty.ridge
+    active = empty_active_set(data.y / np.sqrt(data.n), data.d, capacity, *shape, weighted=quadratic is not None)
+    if quadratic is not None:
+        begin(quadratic, active)
     initial, factors = (np.empty(0) if values is None else values for values in (penalty.initial, penalty.factors))
-    return Walk(
+    walk = Walk(
         steps=steps,
         weighting=Weighting(penalty.slope, penalty.flat, initial, factors),
         active=active,
@@ -103,15 +112,16 @@ def _new_walk(data: Data, penalty: Penalty, steps: Steps) -> Walk:
         entries=np.zeros(1, np.intp),
         batch=np.ones(1, np.intp),
     )
+    return walk, quadratic
 
 
 @kernel
-def _advance(walk: Walk, scanner: Scanner, pause: bool) -> bool:
+def _advance(quadratic: Quadratic | None, walk: Walk, scanner: Scanner, pause: bool) -> bool:
     """Alternate scans and moves, as `drive` asks."""
     while True:
         if not pause:
             scan(scanner, scanner.targets)
-        status = _use_scan(walk, scanner)
+        status = _use_scan(walk, scanner, quadratic)
         if status != Status.RUNNING:
             walk.status[0] = status.value
             return False
@@ -121,7 +131,7 @@ def _advance(walk: Walk, scanner: Scanner, pause: bool) -> bool:
 
 
 @part
-def _use_scan(walk: Walk, scanner: Scanner) -> Status:
+def _use_scan(walk: Walk, scanner: Scanner, quadratic: Quadratic | None) -> Status:
     """Make the move that a scan of X calls for and then, on a convex path, those that its shortlist does."""
     watch, active = walk.watch, walk.active
     tighten_ceilings(watch, scanner)
@@ -130,9 +140,9 @@ def _use_scan(walk: Walk, scanner: Scanner) -> Status:
     targets, sees_all = scanner.targets, True
     while True:
         count = find_violators(watch, active, scanner, targets, walk.steps.tried[0], walk.batch[0])
-        if count == 0 and not sees_all:  # a shortlist cannot show that no column violates
+        if count == 0 and not sees_all and _is_exact(quadratic):  # a shortlist cannot show that no column violates
             return Status.RUNNING
-        status = _move(walk, scanner, watch.violators[:count])
+        status = _move(walk, scanner, quadratic, watch.violators[:count])
         # With a concave penalty, the stationary point depends on the true worst violator.
         if status != Status.RUNNING or walk.steps.concave:
             return status
@@ -141,16 +151,33 @@ def _use_scan(walk: Walk, scanner: Scanner) -> Status:
 
 
 @part
-def _move(walk: Walk, scanner: Scanner, violators: Indices) -> Status:
-    """Let the violators in or, if there are none, go on to the next λ; then solve on the active set."""
+def _is_exact(quadratic: Quadratic | None) -> bool:
+    """Whether the active set's residual is the true one."""
+    if quadratic is None:
+        return True
+    return bool(quadratic.is_exact[0])
+
+
+@part
+def _move(walk: Walk, scanner: Scanner, quadratic: Quadratic | None, violators: Indices) -> Status:
+    """Let the violators in or, if there are none, go on to the next λ; then solve on the active set.
+
+    A likelihood is followed to the end only once the quadratic has no violator left.
+    """
     watch, active = walk.watch, walk.active
     bar(watch, active.columns[: active.size[0]], NOT_BARRED)  # until it is known which of them stay
-    count, outcome = _let_in(walk, scanner, violators)
-    if count == 0:  # no column violates, or the active set is full
-        status = _next_lambda(walk, scanner, outcome == Entry.NONE)
+    count, outcome = _let_in(walk, scanner, quadratic, violators)
+    was_exact = _is_exact(quadratic)
+    if count == 0 and was_exact:  # no column violates, or the active set is full
+        status = _next_lambda(walk, scanner, quadratic, outcome == Entry.NONE)
         if status != Status.RUNNING:
             return status
-    if not settle(active) or walk.entries[0] > 1000 + 100 * active.columns.size:
+    if quadratic is None:
+        solved, most_entries = settle(active), 1000 + 100 * active.columns.size
+    else:
+        solved = follow(quadratic, active, count == 0 and not was_exact)
+        most_entries = 10 * (last_size(walk.kept) + active.size[0] + 5)
+    if not solved or walk.entries[0] > most_entries:
         return Status.DIVERGED
     bar(watch, active.columns[: active.size[0]], ACTIVE)
     if count > 0:
@@ -160,15 +187,15 @@ def _move(walk: Walk, scanner: Scanner, violators: Indices) -> Status:
 
 
 @part
-def _let_in(walk: Walk, scanner: Scanner, violators: Indices) -> tuple[int, Entry]:
+def _let_in(walk: Walk, scanner: Scanner, quadratic: Quadratic | None, violators: Indices) -> tuple[int, Entry]:
     """How many of the violators were tried, which is none if the active set is full, and with what outcome."""
     if violators.size == 0:
         return 0, Entry.NONE
     walk.entries[0] += 1
-    count = enter_together(walk.active, scanner.source, violators) if violators.size > 1 else 0
+    count = enter_together(walk.active, scanner.source, quadratic, violators) if violators.size > 1 else 0
     if count > 0:
         return count, Entry.ENTERED
-    outcome = enter(walk.active, scanner.source, violators[0])
+    outcome = enter(walk.active, scanner.source, quadratic, violators[0])
     return (0 if outcome == Entry.FULL else 1), outcome
 
 
@@ -188,15 +215,15 @@ def _review_entry(walk: Walk, violators: Indices, count: int, outcome: Entry) ->
 
 
 @part
-def _next_lambda(walk: Walk, scanner: Scanner, is_solution: bool) -> Status:
+def _next_lambda(walk: Walk, scanner: Scanner, quadratic: Quadratic | None, is_solution: bool) -> Status:
     """Go on from this λ or, if the step to it jumped, go back and take half of it."""
     steps, kept, active, status = walk.steps, walk.kept, walk.active, Status.RUNNING
     before, size = last_size(kept), active.size[0]
     if jumps(steps, before, size) and halve(steps, before):
-        go_back(kept, active, scanner.source)
+        go_back(kept, active, scanner.source, quadratic)
         walk.watch.barred.fill(NOT_BARRED)
     elif is_solution and size <= steps.max_size:
-        status = _accept(steps, kept, active)
+        status = _accept(steps, kept, active, quadratic)
     else:
         if before == 0 and size > steps.max_size:  # no solution, perhaps, but the rule needs only its order
             keep(kept, active)
@@ -211,12 +238,12 @@ def _next_lambda(walk: Walk, scanner: Scanner, is_solution: bool) -> Status:
 
 
 @part
-def _accept(steps: Steps, kept: Solutions, active: ActiveSet) -> Status:
+def _accept(steps: Steps, kept: Solutions, active: ActiveSet, quadratic: Quadratic | None) -> Status:
     """Keep the solution at this λ, unless it lies between the grid's and adds no column."""
     size, spare = active.size[0], kept.lambdas.size - kept.filled[0] - (steps.grid.size - steps.position[0])
     if is_on_grid(steps) or (size > last_size(kept) and spare > 0):
         rss = keep(kept, active)
-        if active.ridge == 0.0 and rss <= EXACT_FIT * dot(active.y, active.y):
+        if quadratic is None and active.ridge == 0.0 and rss <= EXACT_FIT * dot(active.y, active.y):
             return Status.FINISHED
         if not is_on_grid(steps) and is_near_cap(steps, size):
             return Status.CAPPED

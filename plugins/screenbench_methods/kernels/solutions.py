@@ -9,6 +9,7 @@ from screenbench.kernels import Array, Floats, Indices
 from screenbench.kernels.compiled import kernel, part
 from screenbench.matrix import Source
 from screenbench_methods.kernels.active_set import ActiveSet, refit_rss, restore
+from screenbench_methods.kernels.quadratic import Quadratic
 
 
 class Solutions(NamedTuple):
@@ -68,8 +69,10 @@ def keep(kept: Solutions, active: ActiveSet) -> float:
 
 
 @part
-def go_back(kept: Solutions, active: ActiveSet, source: Source) -> None:
+def go_back(kept: Solutions, active: ActiveSet, source: Source, quadratic: Quadratic | None) -> None:
     """Make the last solution the active set's again."""
     stop = kept.starts[kept.filled[0]]
     start = stop - last_size(kept)
-    restore(active, source, kept.ranking, kept.ranks[start:stop], kept.values[start:stop])
+    restore(active, source, quadratic, kept.ranking, kept.ranks[start:stop], kept.values[start:stop])
+    if quadratic is not None:
+        quadratic.is_lost[0] = True

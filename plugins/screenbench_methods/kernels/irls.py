@@ -1,0 +1,210 @@
+"""Iteratively reweighted least squares around the active set's solver: the one loop, for every family.
+
+Each turn solves on the quadratic, compares it with the likelihood there, and expands the likelihood again. W, and
+so the Cholesky factor, is renewed only when the old one slows the convergence. A step that overshoots is taken again
+with twice the curvature, which halves it.
+
+SCAD and MCP are solved as a weighted lasso whose weights move at each turn. The solver's own concave steps would hold
+v fixed, and overshoot: near a perfect fit, v falls about as fast as |β| grows.
+"""
+
+import numpy as np
+
+from screenbench.families.kernels.likelihoods import curve, evaluate
+from screenbench.kernels import Floats
+from screenbench.kernels.compiled import kernel, part, subroutine
+from screenbench.kernels.vectors import add_multiple, dot
+from screenbench_methods.kernels.active_set import (
+    CONDITION,
+    ActiveSet,
+    derivative,
+    extend_factor,
+    update_residual,
+    weigh,
+)
+from screenbench_methods.kernels.newton import settle
+from screenbench_methods.kernels.quadratic import Quadratic, curve_column, orthonormalise_base
+
+_MOST_TURNS = 500
+_MOST_DAMPING = 1e6
+_AGREEMENT = 1e3  # of the active set's tolerance: how near the quadratic's gradients must come to the true ones
+_ROUGHLY = 0.01  # of λ
+
+
+@subroutine
+def follow(quadratic: Quadratic, active: ActiveSet, to_the_end: bool) -> bool:
+    """Solve on the quadratic and, if `to_the_end`, go on until it agrees with the likelihood. False if it cannot.
+
+    Otherwise a concave path goes only far enough to tell which column should enter next.
+    """
+    is_concave, exact = quadratic.slope > 0.0, _AGREEMENT * active.tolerance
+    enough = exact if to_the_end else max(exact, _ROUGHLY * active.lam[0])
+    last_gap, pace, is_fresh, size = np.inf, 1.0, False, -1
+    quadratic.is_exact[0] = False
+    if is_concave:
+        _find_drifts(quadratic, active)
+        _move_weights(quadratic, active, 1.0)
+    for _ in range(_MOST_TURNS):
+        is_lost, quadratic.is_lost[0] = quadratic.is_lost[0], False
+        if not is_lost and not settle(active):
+            return False
+        if not (is_lost or to_the_end or is_concave):
+            return True
+        spread = _find_eta(quadratic, active)
+        deviance = _evaluate_at(quadratic, quadratic.eta)
+        if not is_lost and (spread > quadratic.loss.widest or _overshoots(quadratic, active, deviance)):
+            quadratic.damping[0] *= 2.0 if is_fresh else 1.0
+            deviance, reweigh = _evaluate_at(quadratic, quadratic.anchor), True
+        elif deviance < quadratic.least_deviance:
+            return False
+        else:
+            gap, drift = _gap(quadratic, active), 0.0
+            if is_concave:
+                drift, contraction = _find_drifts(quadratic, active)
+                # Aitken's pace, which would cancel a drift that only shrinks by a fixed factor.
+                pace = (
+                    min(max(pace / (1 - contraction), 0.1), 5.0) if contraction < 1 and size == active.size[0] else 1.0
+                )
+                pace = min(pace, _safe_pace(quadratic, active))
+                _move_weights(quadratic, active, pace)
+            if not is_lost and max(gap, drift) <= enough:
+                quadratic.is_exact[0] = max(gap, drift) <= exact
+                if is_concave:
+                    active.weights.fill(active.lam[0])
+                return True
+            # A larger factor costs more to renew, and so may grow staler.
+            size, slow = active.size[0], max(last_gap * min(0.02 + active.size[0] / 400, 0.3), drift)
+            reweigh = is_lost or quadratic.damping[0] > 1.0 or gap > slow
+            last_gap, quadratic.damping[0] = gap, max(quadratic.damping[0] / 2, 1.0)
+            for i in range(quadratic.eta.shape[1]):
+                quadratic.anchor[0, i] = quadratic.eta[0, i]
+        quadratic.anchor_deviance[0], is_fresh = deviance, reweigh
+        if quadratic.damping[0] > _MOST_DAMPING or not _expand(quadratic, active, reweigh):
+            return False
+    return False
+
+
+@subroutine
+def begin(quadratic: Quadratic, active: ActiveSet) -> None:
+    _evaluate_at(quadratic, quadratic.anchor)
+    _expand(quadratic, active, np.bool_(True))  # type: ignore[arg-type]
+
+
+@subroutine
+def _evaluate_at(quadratic: Quadratic, eta: Floats) -> float:
+    """Leaving the loss's residual divided by √n too."""
+    residual = quadratic.loss.residual[0]
+    root = np.sqrt(residual.size)
+    for i in range(residual.size):
+        quadratic.scratch[0, i] = eta[0, i] * root
+    deviance = evaluate(quadratic.loss, quadratic.scratch)
+    for i in range(residual.size):
+        residual[i] *= 1.0 / root
+    return deviance
+
+
+@subroutine
+def _expand(quadratic: Quadratic, active: ActiveSet, reweigh: bool) -> bool:
+    """About the anchor, where the loss has just been evaluated. False if the factor has no precision left."""
+    loss, size = quadratic.loss, active.size[0]
+    if reweigh:
+        for row in range(loss.weights.shape[0]):
+            for i in range(loss.weights.shape[1]):
+                quadratic.weights[row, i] = loss.weights[row, i]
+        orthonormalise_base(quadratic)
+        for a in range(size):
+            weigh(quadratic, active, active.slots[a])
+        for a in range(0, size, active.scratch.new_columns.shape[0]):
+            extend_factor(active, a, min(active.scratch.new_columns.shape[0], size - a))
+        for a in range(size):
+            if not active.factor[a, a] ** 2 * CONDITION > active.squares[active.slots[a]]:
+                return False
+
+    curve_column(quadratic, quadratic.anchor[0], quadratic.scratch, quadratic.base.shape[0])
+    for i in range(loss.residual.shape[1]):
+        active.y[i] = quadratic.scratch[0, i] + loss.residual[0, i]
+        quadratic.anchor_residual[0, i] = loss.residual[0, i]
+    for k in range(quadratic.base.shape[0]):
+        add_multiple(active.y, -dot(loss.residual[0], quadratic.unit_base[k]), quadratic.curved_base[k])
+    update_residual(active)
+    for a in range(size):
+        ridge = active.ridge * active.lam[0] * active.beta[a]
+        active.gradient[a] = dot(active.vectors[active.slots[a]], active.residual) - ridge
+    return True
+
+
+@part
+def _find_eta(quadratic: Quadratic, active: ActiveSet) -> float:
+    """At the active set's coefficients, with the base at the quadratic's best. Return how far it spreads."""
+    eta, anchor = quadratic.eta[0], quadratic.anchor[0]
+    eta.fill(0.0)
+    for a in range(active.size[0]):
+        add_multiple(eta, active.beta[a], active.vectors[active.slots[a]])
+    for k in range(quadratic.base.shape[0]):
+        unit, curved = quadratic.unit_base[k], quadratic.curved_base[k]
+        add_multiple(eta, dot(unit, quadratic.anchor_residual[0]) + dot(curved, anchor) - dot(curved, eta), unit)
+    lowest = highest = 0.0
+    for i in range(eta.size):
+        lowest, highest = min(lowest, eta[i]), max(highest, eta[i])
+    return (highest - lowest) * np.sqrt(quadratic.loss.y.shape[1])
+
+
+@part
+def _overshoots(quadratic: Quadratic, active: ActiveSet, deviance: float) -> bool:
+    """Whether D bent so much more than the quadratic that the penalised objective may not have fallen."""
+    slope = bend = 0.0
+    for i in range(active.residual.size):
+        step = quadratic.eta[0, i] - quadratic.anchor[0, i]
+        slope += step * quadratic.anchor_residual[0, i]
+        bend += step * (quadratic.anchor_residual[0, i] - active.residual[i])
+    before = quadratic.anchor_deviance[0]
+    rounding = 1e-12 * (before + quadratic.loss.total)
+    return not deviance - before <= 2 * quadratic.loss.y.shape[1] * (0.9 * bend - slope) + rounding
+
+
+@part
+def _gap(quadratic: Quadratic, active: ActiveSet) -> float:
+    """Between the true residual and the quadratic's, which bounds the error of every column's gradient."""
+    total = 0.0
+    for i in range(quadratic.loss.residual.shape[1]):
+        total += (quadratic.loss.residual[0, i] - active.residual[i]) ** 2
+    return np.sqrt(total)
+
+
+@subroutine
+def _find_drifts(quadratic: Quadratic, active: ActiveSet) -> tuple[float, float]:
+    """How far each weight is from p′(v|β|), with v = xᵀWx / n where the loss was last evaluated.
+
+    Return the largest, and how much of the last drifts remains in these.
+    """
+    largest, overlap, before, lam = 0.0, 0.0, 1e-300, active.lam[0]
+    for a in range(active.size[0]):
+        vector = active.vectors[active.slots[a]]
+        curve(quadratic.loss, quadratic.loss.weights, vector, np.intp(0), quadratic.scratch)  # type: ignore[arg-type]
+        value = dot(vector, quadratic.scratch[0]) * abs(active.beta[a])
+        drift = derivative(lam, value, lam, quadratic.slope, active.flat) - active.weights[active.columns[a]]
+        largest, overlap, before = (
+            max(largest, abs(drift)),
+            overlap + drift * quadratic.drifts[a],
+            before + quadratic.drifts[a] ** 2,
+        )
+        quadratic.drifts[a] = drift
+    return largest, overlap / before
+
+
+@part
+def _safe_pace(quadratic: Quadratic, active: ActiveSet) -> float:
+    """At which the drifts would shrink the whole fit by a quarter. Near a perfect fit, very little does that."""
+    push, stiffness = 1e-300, dot(quadratic.eta[0], active.y) - dot(quadratic.eta[0], active.residual)
+    for a in range(active.size[0]):
+        push += abs(active.beta[a]) * quadratic.drifts[a]
+    return 0.25 * stiffness / push if push > 0.0 and stiffness > 0.0 else np.inf
+
+
+@kernel
+def _move_weights(quadratic: Quadratic, active: ActiveSet, pace: float) -> None:
+    for a in range(active.size[0]):
+        j, weight = active.columns[a], active.weights[active.columns[a]]
+        if weight == 0.0:  # it was free to change sign
+            active.signs[a] = np.sign(active.beta[a])
+        active.weights[j] = min(max(weight + pace * quadratic.drifts[a], 0.0), active.lam[0])
