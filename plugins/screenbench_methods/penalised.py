@@ -1,4 +1,4 @@
-"""Penalised least squares along a grid of λ."""
+"""Penalised least squares or likelihood along a grid of λ."""
 
 from typing import Annotated, Literal
 
@@ -22,8 +22,7 @@ def one_step(
     lambda_ratio: GridRatio | None = None,
 ) -> Path:
     """One weighted lasso for each λ, weighted by the penalty's derivative at initial estimates."""
-    estimates = np.abs(_initial_estimates(data, initial))
-    return _path(data, Penalty.named(penalty, concavity, estimates), n_lambdas, lambda_ratio)
+    return _path(data, Penalty.named(penalty, concavity, _initial_estimates(data, initial)), n_lambdas, lambda_ratio)
 
 
 def lasso(data: Data, *, n_lambdas: GridSize = 100, lambda_ratio: GridRatio | None = None) -> Path:
@@ -73,24 +72,27 @@ def elastic_net(
     n_lambdas: GridSize = 100,
     lambda_ratio: GridRatio | None = None,
 ) -> Path:
-    """The penalty λ (l1_ratio · |β| + (1 − l1_ratio) · β² / 2), for y scaled to mean square 1."""
+    """The penalty λ (l1_ratio · |β| + (1 − l1_ratio) · β² / 2), for a Gaussian y scaled to mean square 1."""
     return _path(data, Penalty(ridge=(1 - l1_ratio) / l1_ratio / _spread(data)), n_lambdas, lambda_ratio)
 
 
 def _spread(data: Data) -> float:
-    return float(np.sqrt(data.y @ data.y / data.n))
+    """The unit of the coefficients. Those of other families have none."""
+    return float(np.sqrt(data.y @ data.y / data.n)) if data.family == "gaussian" else 1.0
 
 
 def _initial_estimates(data: Data, initial: Initial) -> Floats:
+    """Their sizes, over all classes together if there are several."""
     if initial == "marginal":
-        return data.marginal
+        return np.abs(data.marginal)
     if data.d >= data.free_rows:
         rows = f"n = {data.n}" if data.grid is None else f"a fold has {data.n} training rows; more folds would help"
         raise InputError(f"initial: ols needs fewer columns than samples; here d = {data.d} and {rows}")
-    return data.refit(np.arange(data.d))[0]
+    return np.linalg.norm(np.atleast_2d(data.refit(np.arange(data.d))[0]), axis=0)
 
 
 def _path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: float | None) -> Path:
     from screenbench_methods.kernels.penalised import penalised_path
+    from screenbench_methods.weighted.grouped import grouped_path
 
-    return penalised_path(data, penalty, n_lambdas, lambda_ratio)
+    return (grouped_path if data.family == "multinomial" else penalised_path)(data, penalty, n_lambdas, lambda_ratio)

@@ -39,6 +39,11 @@ class Penalty:
         assert initial is not None, "the bridge penalty has only a one-step form"
         return cls(factors=a * power(initial, a - 1))
 
+    def weights(self, lam: float, d: int) -> Floats:
+        """Each column's derivative at β = 0."""
+        bent = 0.0 if self.initial is None else self.slope * np.maximum(self.initial - self.flat * lam, 0)
+        return np.maximum(lam - bent, np.zeros(d)) * (1.0 if self.factors is None else self.factors)
+
     def largest_lambda(self, data: Data) -> float:
         """The smallest λ that gives the empty model."""
         needed = np.abs(data.marginal) if self.factors is None else np.abs(data.marginal) / self.factors
@@ -52,7 +57,7 @@ class Penalty:
             return 0.0
         estimates = np.sort(self.initial)
         # Equal columns count once, and their estimates are closer than this.
-        apart = estimates[1:][np.diff(estimates) > 2 * math.sqrt(TIE * (data.y @ data.y) / data.n)]
+        apart = estimates[1:][np.diff(estimates) > 2 * math.sqrt(TIE * np.vdot(data.y, data.y) / data.n)]
         if len(apart) <= data.max_size:
             return 0.0
         return float(apart[-data.max_size - 1]) / (self.flat + 1 / self.slope)

@@ -1,0 +1,152 @@
+"""The multinomial's penalised path, on which a column's coefficients for all classes enter and leave together.
+
+The penalty on a column is its weight times the length of those coefficients, which sum to zero. That is smooth away
+from zero, so the active columns are solved by Newton's method, in an orthonormal basis of contrasts between classes.
+The grid, its finer steps and the scans are those of the other paths.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from screenbench import Data, Path
+from screenbench.kernels import TIE, Floats, Indices
+from screenbench_methods.kernels.panel import panel_for, scan_with_threads, set_probe
+from screenbench_methods.kernels.quadratic import least_deviance
+from screenbench_methods.kernels.steps import accept, current_lambda, halve, is_near_cap, is_on_grid, jumps, steps_for
+from screenbench_methods.penalties import Penalty
+
+_MOST_TURNS, _MOST_HALVINGS = 200, 60
+_TOLERANCE = 1e-9  # of the null residual's root mean square
+
+
+def grouped_path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: float | None) -> Path:
+    steps, solver = steps_for(data, penalty, n_lambdas, lambda_ratio), _Solver(data, penalty.ridge)
+    kept: list[tuple[float, Indices, Floats]] = []
+    last, capped = (solver.columns, solver.coef), False
+    while not capped:
+        lam, before = current_lambda(steps), len(kept[-1][1]) if kept else 0
+        solved = lam >= steps.crowded and solver.solve(lam, penalty.weights(lam, data.d))
+        size = len(solver.columns) if solved else data.max_size + 1
+        if jumps(steps, before, size) and halve(steps, before):
+            solver.move_to(*last)
+        elif size > data.max_size:
+            kept += [solver.solution(lam)] * (before == 0 < len(solver.columns))  # the rule needs only its order
+            capped = True
+        else:
+            last = solver.columns, solver.coef
+            kept += [solver.solution(lam)] * (is_on_grid(steps) or size > before)
+            capped = not is_on_grid(steps) and size > before and is_near_cap(steps, size)
+            if solver.model.deviance <= least_deviance(data) or not accept(steps, size):
+                break
+    entered = np.unique(np.concatenate([columns for _, columns, _ in kept]))
+    coefs = np.zeros((len(kept), len(data.y), len(entered)))
+    for row, (_, columns, coef) in zip(coefs, kept, strict=True):
+        row[:, np.searchsorted(entered, columns)] = coef
+    path = Path.from_coefs(coefs, [lam for lam, _, _ in kept])
+    return replace(path, columns=entered[path.columns], capped=capped)
+
+
+class _Solver:
+    """`coef` has a row of contrasts for the intercept and each covariate, and then for each active column."""
+
+    def __init__(self, data: Data, ridge: float) -> None:
+        self._data, self._likelihood, self._ridge, classes = data, data.likelihood, ridge, len(data.y)
+        self._base, self._panel = self._likelihood.start.design, panel_for(data, probes=classes)
+        self._contrasts = np.linalg.svd(np.ones((1, classes)))[2][1:]
+        self._against_last = self._contrasts[:, :-1] - self._contrasts[:, -1:]  # as the likelihood has its terms
+        self._tolerance = _TOLERANCE * math.sqrt(np.vdot(data.y, data.y) / data.n)
+        self._copies: list[int] = []
+        self.move_to(np.empty(0, np.intp), self._likelihood.start.coef.T @ self._contrasts.T)
+
+    def move_to(self, columns: Indices, coef: Floats, design: Floats | None = None) -> None:
+        design = np.concatenate([self._base, self._data.take(columns).T]) if design is None else design
+        self.columns, self.coef = columns, coef
+        self.model = self._likelihood.at(design, (coef @ self._contrasts).T)
+
+    def solution(self, lam: float) -> tuple[float, Indices, Floats]:
+        return lam, self.columns, self.model.coef[:, len(self._base) :]
+
+    def solve(self, lam: float, weights: Floats) -> bool:
+        """False if the model outgrows any use, or the conditions cannot be met."""
+        for _ in range(_MOST_TURNS):
+            if not self._settle(weights, lam * self._ridge):
+                return False
+            if not self._let_in(weights):
+                return True
+            if len(self.columns) > 2 * self._data.max_size + 30:
+                break
+        return False
+
+    def _let_in(self, weights: Floats) -> bool:
+        """The worst violators enter, a hair's breadth along their gradients. False if there is none."""
+        data, panel, residual = self._data, self._panel, self.model.residual
+        for k, row in enumerate(residual):
+            set_probe(panel, k, row)
+        scan_with_threads(panel)
+        scales = (panel.scales / math.sqrt(data.n)).astype(np.float32)
+        estimates = np.multiply(panel.products[:, : data.d], scales[:, :1], dtype=np.float32)
+        ceilings = np.sqrt(np.einsum("kj,kj->j", estimates, estimates)) + 1.01 * np.linalg.norm(scales[:, 1])
+        ceilings[self.columns] = ceilings[self._copies] = -1
+        near = np.flatnonzero(ceilings > weights)
+        vectors = data.take(near).T
+        gradients = vectors @ (self._contrasts @ residual).T / data.n
+        lengths = np.linalg.norm(gradients, axis=1)
+        excesses = np.round((lengths - weights[near]) / (10 * self._tolerance))
+        worst = np.argsort(-excesses, kind="stable")[: min(np.count_nonzero(excesses > 0), 4 + len(self.columns) // 4)]
+        design = np.concatenate([self.model.design, vectors[worst]])
+        is_copy = np.tril(np.abs(vectors[worst] @ design.T) > (1 - TIE) * data.n, len(self.model.design) - 1).any(
+            axis=1
+        )
+        self._copies += near[worst[is_copy]].tolist()
+        new = worst[~is_copy]
+        coef = gradients[new] * (1 - weights[near[new]] / lengths[new])[:, None] / max(len(new), 1)
+        design = np.concatenate([self.model.design, vectors[new]])
+        self.move_to(np.append(self.columns, near[new]), np.concatenate([self.coef, coef]), design)
+        return bool(worst.size)
+
+    def _settle(self, all_weights: Floats, ridge: float) -> bool:
+        free, n = len(self._base), self._data.n
+        for _ in range(_MOST_TURNS):
+            coef, model, weights = self.coef, self.model, np.append(np.zeros(free), all_weights[self.columns])
+            ridges = np.repeat([0.0, ridge], [free, len(self.columns)])
+            lengths = np.maximum(np.linalg.norm(coef, axis=1), 1e-300)
+            directions, stiffness = coef / lengths[:, None], weights / lengths
+            excess = model.design @ (self._contrasts @ model.residual).T / n - (stiffness + ridges)[:, None] * coef
+            if np.abs(excess).max() <= self._tolerance:
+                return True
+            step = self._newton_step(excess, directions, stiffness, ridges)
+            if not self._descend(step, directions, weights, ridges):
+                break
+        return False
+
+    def _newton_step(self, excess: Floats, directions: Floats, stiffness: Floats, ridges: Floats) -> Floats:
+        (size, terms), turn = excess.shape, self._against_last
+        information = self._likelihood.information(self.model) / self._data.n
+        hessian = turn @ (information.reshape(-1, terms) @ turn.T).reshape(size, terms, -1)
+        blocks = np.einsum("aqar->aqr", hessian.reshape(size, terms, size, terms))
+        blocks += (stiffness + ridges + 1e-12)[:, None, None] * np.eye(terms)
+        blocks -= stiffness[:, None, None] * directions[:, :, None] * directions[:, None, :]
+        return np.linalg.solve(hessian.reshape(excess.size, -1), excess.ravel()).reshape(excess.shape)
+
+    def _descend(self, step: Floats, directions: Floats, weights: Floats, ridges: Floats) -> bool:
+        """Halve the step until the objective falls. A column that it takes through zero leaves."""
+        columns, coef, design, free = self.columns, self.coef, self.model.design, len(self._base)
+
+        def objective(stay: Indices | slice) -> float:
+            lengths = np.linalg.norm(self.coef, axis=1)
+            return float(
+                self.model.deviance / (2 * self._data.n) + weights[stay] @ lengths + ridges[stay] @ lengths**2 / 2
+            )
+
+        before, shrinkage = objective(slice(None)), -np.einsum("aq,aq->a", step, directions) * (weights > 0)
+        reach = np.einsum("aq,aq->a", coef, directions) / np.maximum(shrinkage, 1e-100)
+        reach[weights == 0], length = np.inf, 1.0
+        for _ in range(_MOST_HALVINGS):
+            stay = np.flatnonzero(reach > length)
+            self.move_to(columns[stay[free:] - free], (coef + length * step)[stay], design[stay])
+            if objective(stay) <= before * (1 + 1e-13):
+                return True
+            length = max(length / 2, reach.min()) if reach.min() < length else length / 2
+        return False
