@@ -11,16 +11,19 @@ from screenbench import Data, Path, Selection
 
 def omp(data: Data) -> Path:
     """Orthogonal matching pursuit: add the column most correlated with the residual, then refit."""
-    from screenbench_methods.kernels.stepwise import stepwise_path
-
-    return stepwise_path(data, rescale=False)
+    return _greedy_path(data, rescale=False)
 
 
 def forward(data: Data) -> Path:
-    """Forward regression: add the column that lowers the residual sum of squares most."""
-    from screenbench_methods.kernels.stepwise import stepwise_path
+    """Forward regression: add the column that lowers the residual sum of squares, or the deviance, most."""
+    return _greedy_path(data, rescale=True)
 
-    return stepwise_path(data, rescale=True)
+
+def _greedy_path(data: Data, *, rescale: bool) -> Path:
+    from screenbench_methods.kernels.stepwise import stepwise_path
+    from screenbench_methods.weighted.paths import score_path
+
+    return (stepwise_path if data.family == "gaussian" else score_path)(data, rescale=rescale)
 
 
 def sequential_lasso(data: Data, *, ebic_gamma: Annotated[float, Ge(0)] | None = None) -> Selection:
@@ -35,6 +38,6 @@ def sequential_lasso(data: Data, *, ebic_gamma: Annotated[float, Ge(0)] | None =
     assert greedy.path is not None
     log_models = np.array([math.log(math.comb(d, size)) for size in greedy.path.sizes.tolist()])
     scores = np.append(greedy.path.scores + 2 * gamma * log_models / n, np.inf)
-    stop = 1 + int(np.argmax(scores[2:] > scores[1:-1]))
+    stop = 1 + int(np.argmax(np.append(scores[2:] > scores[1:-1], True)))
     stop = stop if scores[stop] < scores[0] else 0
     return Selection(greedy.path.supports[stop], greedy.ranking, at_cap=greedy.at_cap and stop == greedy.path.chosen)

@@ -12,5 +12,6 @@ def swap(data: Data, *, candidates: Size = 20) -> Path:
     Swaps are tried between the model and the `candidates` best columns by forward regression's score.
     """
     from screenbench_methods.kernels.swap import swap_path
+    from screenbench_methods.weighted.paths import score_swap_path
 
-    return swap_path(data, candidates)
+    return (swap_path if data.family == "gaussian" else score_swap_path)(data, candidates)

@@ -43,7 +43,7 @@ def empty_model(data: Data, panel: Panel, capacity: int) -> Greedy:
     """With two probes, the panel follows each new direction too, and scores are rescaled."""
     n, d, rescale = data.n, data.d, len(panel.probes) == 2
     tracked, vectors = d if rescale else 0, padded_vectors(capacity + 3, n)
-    vectors[:2, :n] = data.y
+    vectors[:2, :n] = np.atleast_2d(data.y)[0]
     state = Greedy(
         rescale=rescale,
         size=np.zeros(1, np.intp),

@@ -5,7 +5,7 @@ import numpy as np
 from screenbench import Data
 from screenbench.kernels import Floats, Indices
 from screenbench_methods.kernels.greedy import add, bound_scores, empty_model, find_best, fits_exactly
-from screenbench_methods.kernels.panel import panel_for, scan_with_threads
+from screenbench_methods.kernels.panel import panel_for, scan_with_threads, set_probe
 
 
 class Projection:
@@ -41,6 +41,13 @@ class Projection:
             self._scan()
         columns = np.empty(count, np.intp)
         return columns[: find_best(self._state, self._panel, columns, np.empty(count), 0.0)]
+
+    def best_against(self, vector: Floats, count: int) -> Indices:
+        """The same, with this vector as the residual."""
+        state = self._state
+        state.residual[: len(vector)], state.rss[state.size[0]], self._scanned = vector, vector @ vector, False
+        set_probe(self._panel, 0, state.residual)
+        return self.best(count)
 
     def _scan(self) -> None:
         scan_with_threads(self._panel)
