@@ -4,12 +4,15 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from screenbench import Data, Selection, rank
+from screenbench import FAMILIES, Data, Selection
 from screenbench.kernels import Indices
 from screenbench_methods.screens import Size, screen_size
 
 if TYPE_CHECKING:
     from screenbench_methods.kernels.projection import Projection
+    from screenbench_methods.weighted.projection import WeightedProjection
+
+    Given = Projection | WeightedProjection
 
 _MAX_ROUNDS = 10
 
@@ -24,7 +27,8 @@ def isis(
 ) -> Selection | Indices:
     """Iterative SIS: screen, select among the screened, and screen again given what was selected."""
     size = screen_size(data, size)
-    inner = {"method": penalty, "criterion": "bic", "max_size": data.d}
+    selector = "forward" if data.family == "multinomial" and penalty != "lasso" else penalty
+    inner = {"method": selector, "criterion": "bic", "max_size": data.d, "refit": False}
     if variant == "conditional":
         return _conditional(data, size, inner)
     return _accumulated(data, size, screen_size(data, per_round), inner, project=variant == "projected")
@@ -35,15 +39,25 @@ def check_isis(variant: str, per_round: int | None) -> None:
         raise ValueError("per_round applies only to the residual and projected variants")
 
 
+def isis_families(variant: str) -> tuple[str, ...]:
+    """Only a linear model leaves a residual that can be screened as a response."""
+    return ("gaussian",) if variant == "residual" else FAMILIES
+
+
+def _projection(data: Data, *, rescale: bool, capacity: int) -> "Given":
+    from screenbench_methods.kernels.projection import Projection
+    from screenbench_methods.weighted.projection import WeightedProjection
+
+    return (Projection if data.family == "gaussian" else WeightedProjection)(data, rescale=rescale, capacity=capacity)
+
+
 def _conditional(data: Data, size: int, inner: dict[str, Any]) -> Selection:
     """Iterate at no more than the default size, and fill any further places given the model that this finds.
 
     With more columns, the inner BIC fits noise so closely that the residual no longer shows what is missing.
     """
-    from screenbench_methods.kernels.projection import Projection
-
     iterated = min(size, screen_size(data, None))
-    given = Projection(data, rescale=True, capacity=iterated)
+    given = _projection(data, rescale=True, capacity=iterated)
     selection = _iterate(data, given, iterated, inner)
     if size == iterated:
         return selection
@@ -52,9 +66,9 @@ def _conditional(data: Data, size: int, inner: dict[str, Any]) -> Selection:
     return Selection(ranking, ranking)
 
 
-def _iterate(data: Data, given: "Projection", size: int, inner: dict[str, Any]) -> Selection:
+def _iterate(data: Data, given: "Given", size: int, inner: dict[str, Any]) -> Selection:
     """Each round selects afresh, so it may drop an earlier pick."""
-    screened = rank(np.abs(data.marginal))[: max(1, 2 * size // 3)]
+    screened = given.best(max(1, 2 * size // 3))
     seen = set()
     for _ in range(_MAX_ROUNDS):
         selection = data.run(inner, columns=screened)
@@ -68,7 +82,7 @@ def _iterate(data: Data, given: "Projection", size: int, inner: dict[str, Any]) 
     return Selection(model, selection.ranking)
 
 
-def _filled(given: "Projection", model: Indices, size: int) -> Indices:
+def _filled(given: "Given", model: Indices, size: int) -> Indices:
     """The model, and then the best columns by forward regression's score given it, unless it fits exactly."""
     given.clear()
     given.add(model)
@@ -77,9 +91,7 @@ def _filled(given: "Projection", model: Indices, size: int) -> Indices:
 
 def _accumulated(data: Data, size: int, per_round: int, inner: dict[str, Any], *, project: bool) -> Indices:
     """Each round adds to a union, from which nothing leaves."""
-    from screenbench_methods.kernels.projection import Projection
-
-    given = Projection(data, rescale=project, capacity=size)
+    given = _projection(data, rescale=project, capacity=size)
     union = np.empty(0, np.intp)
     while len(union) < size and not given.fits_exactly:
         screened = given.best(per_round)

@@ -36,7 +36,7 @@ def resampled_sis(data: Data, *, size: Size | None = None, draws: Size = 50, l1_
         coef = data.run(
             {"method": "sis", "size": size, "then": net | {"lambda_ratio": 0.1, "n_lambdas": 10}}, rows=rows
         ).coef
-        weight += 0.0 if coef is None else np.abs(coef)
+        weight += 0.0 if coef is None else np.linalg.norm(np.atleast_2d(coef), axis=0)
     ranking = rank_then_by_correlation(data, weight)
     return Selection(ranking[:size], ranking)
 
@@ -76,5 +76,5 @@ def _halves(data: Data, draws: int) -> Iterator[Indices]:
     half = data.n // 2
     for draw in range(draws):
         if draw % 2 == 0:
-            order = data.rng.permutation(data.n)
+            order = np.concatenate(data.parts(2))
         yield np.sort(order[half : 2 * half] if draw % 2 else order[:half])
