@@ -16,9 +16,17 @@ _FAR_OUT = 1000.0  # median distances from the quantile
 
 def dc_sis(data: Data, *, size: Size | None = None) -> Selection:
     """Keep the columns with the largest distance correlation with the response."""
-    from screenbench_methods.kernels.distance import distance_correlations
+    from screenbench_methods.kernels.distance import distance_correlations, joint_distance_correlations
 
-    return Selection.top(distance_correlations(data), screen_size(data, size))
+    if data.family == "multivariate":
+        scores = joint_distance_correlations(data)
+    elif data.family == "multinomial":
+        # Distinct classes lie at one distance, which is half the sum of the distances between their indicators.
+        indicators = ((data.response == code).astype(float) for code in np.unique(data.response))
+        scores = np.sum([y.var() * distance_correlations(data, y) for y in indicators], axis=0)
+    else:
+        scores = distance_correlations(data, data.y)
+    return Selection.top(scores, screen_size(data, size))
 
 
 def kendall(data: Data, *, size: Size | None = None) -> Selection:

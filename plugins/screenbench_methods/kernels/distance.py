@@ -14,9 +14,10 @@ from screenbench.kernels.compiled import kernel
 from screenbench_methods.kernels.ranks import Scorer, score_in_order
 
 
-def distance_correlations(data: Data) -> Floats:
+def distance_correlations(data: Data, y: Floats) -> Floats:
     """The square of the sample distance correlation."""
-    y = data.y / np.sqrt(data.y @ data.y)
+    y = y - y.mean()
+    y /= np.sqrt(y @ y)
     ranks, depth = np.argsort(np.argsort(y)), (data.n - 1).bit_length()
     leaves, distances = (ranks + (1 << depth)).astype(np.uint32), np.empty(data.n)
     _distance_sums(np.sort(y), distances)
@@ -27,6 +28,28 @@ def distance_correlations(data: Data) -> Floats:
         return partial(_distance_correlation, leaves, depth, about_y, tree, x, y_sums_by_x)
 
     return score_in_order(data, data.take, new_scorer)
+
+
+def joint_distance_correlations(data: Data) -> Floats:
+    """With several responses at once, up to a common factor. This takes O(n²) a column."""
+    from scipy.spatial.distance import cdist
+
+    centred = cdist(data.y.T, data.y.T)
+    for axis in (0, 1):
+        centred -= centred.mean(axis=axis, keepdims=True)
+    return score_in_order(data, data.take, lambda: partial(_joint_correlation, centred, *np.empty((2, data.n))))
+
+
+@kernel
+def _joint_correlation(centred: Floats, x: Floats, sums: Floats, block: Floats, orders: Indices, out: Floats) -> None:
+    for j in range(block.shape[0]):
+        products = 0.0
+        for i in range(x.size):
+            x[i] = block[j, orders[j, i]]
+            for k in range(i):
+                products += abs(block[j, i] - block[j, k]) * centred[i, k]
+        _distance_sums(x, sums)
+        out[j] = products / np.sqrt(_distance_variance(x, sums))
 
 
 @kernel
