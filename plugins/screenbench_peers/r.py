@@ -10,9 +10,10 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from annotated_types import Ge, Le
 
-from screenbench import Data, InvalidOutput, Selection
+from screenbench import FAMILIES, Data, InvalidOutput, Selection
 from screenbench.kernels import Array, Floats
 from screenbench.plugins import note_file
+from screenbench_peers.python import refuse_covariates
 from screenbench_peers.r_packages import note_loaded, script_builds
 from screenbench_peers.r_process import RProcess
 
@@ -28,17 +29,19 @@ def r_function(
     script: pathlib.Path,
     function: str = "screen",
     args: dict[str, Any] | None = None,
+    families: list[str] | str | None = None,
 ) -> Any:
     """Call function(X, y, ...) from an R script. Starting R and moving the data are not timed.
 
     It returns column numbers from 1, best first; a logical mask; or a list with `support` and, if it has them,
-    `ranking` and `coef`.
+    `ranking` and `coef`. `families` are those that it models.
     """
     with data.untimed():
         for text in _texts(args):  # compiled code may read these, where R would not see it
             note_file(script.parent / os.path.expanduser(text), "named")
         process = _process(script, function)
-        parts, seconds, queued = process.call(X, y, int(data.rng.integers(2**31)), args or {})
+        about_y = data.family if families else None, list(map(str, data.classes))
+        parts, seconds, queued = process.call(X, y, int(data.rng.integers(2**31)), args or {}, *about_y)
         note_loaded(process.packages)
     data.add_time(seconds, queued)
     if "answer" in parts:
@@ -49,7 +52,15 @@ def r_function(
         )
     support = _from_one(parts["support"], data.d)
     ranking = _from_one(parts.get("ranking", np.empty(0)), data.d)
-    return Selection(np.flatnonzero(support) if support.dtype == bool else support, ranking, parts.get("coef"))
+    coef = parts.get("coef")
+    if coef is not None and data.y.ndim == 2 and coef.size == len(data.y) * data.d:
+        coef = coef.reshape(data.d, -1).T  # from R's order
+    return Selection(np.flatnonzero(support) if support.dtype == bool else support, ranking, coef)
+
+
+def r_families(families: list[str] | str | None) -> list[str]:
+    names = [families] if isinstance(families, str) else families or []
+    return [name.casefold() if name.casefold() in FAMILIES else name for name in names]
 
 
 def glmnet(
@@ -62,7 +73,10 @@ def glmnet(
     rule: Literal["1se", "min"] = "1se",
 ) -> Any:
     """R's cv.glmnet, at lambda.1se or lambda.min."""
-    return r_function(X, y, data, script=_GLMNET, args={"alpha": alpha, "folds": folds, "rule": rule})
+    refuse_covariates(data)
+    return r_function(
+        X, y, data, script=_GLMNET, args={"alpha": alpha, "folds": folds, "rule": rule}, families=data.family
+    )
 
 
 def check_r() -> None:

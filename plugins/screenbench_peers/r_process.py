@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import warnings
 import weakref
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -53,11 +53,21 @@ class RProcess:
         alive = self.close.alive and self._process.poll() is None
         return alive and all(signature(path) == state for path, state in self._sources.items())
 
-    def call(self, X: Floats, y: Floats, seed: int, args: Mapping[str, Any]) -> Answer:
+    def call(
+        self,
+        X: Floats,
+        y: Floats,
+        seed: int,
+        args: Mapping[str, Any],
+        family: str | None = None,
+        classes: Sequence[str] = (),
+    ) -> Answer:
+        """A function with an argument `family` is passed it, unless that is None or in `args`."""
         with open(os.path.join(self._folder.name, "input"), "wb") as file:
-            y.tofile(file)
+            y.T.tofile(file)
             X.T.tofile(file)
-        request = r_literal({"n": X.shape[0], "d": X.shape[1], "seed": seed, "args": args})
+        shape = {"n": X.shape[0], "d": X.shape[1], "columns": y.size // len(y)}
+        request = r_literal(shape | {"seed": seed, "args": args, "family": family, "classes": list(classes)})
         seconds, queued, *written = self._ask(request).split()
         kinds = dict(part.split(":") for part in written)
         parts = {name: np.fromfile(os.path.join(self._folder.name, name)) for name in kinds}

@@ -25,6 +25,12 @@ local(envir = new.env(parent = baseenv()), {
     writeBin(as.double(value), path(name))
     paste0(name, ":", if (is.logical(value)) "logical" else "numeric")
   }
+  response <- function(values, request) {
+    if (request$columns > 1) dim(values) <- c(request$n, request$columns)
+    if (identical(request$family, "cox")) return(survival::Surv(values[, 1], values[, 2]))
+    if (identical(request$family, "multinomial")) return(factor(values, seq_along(request$classes) - 1, request$classes))
+    values
+  }
   # Name each file that R opens, or prepares to hand to compiled code, once in each request.
   opened <- character()
   not_inputs <- paste0(c(arguments[2], tempdir(), R.home(), .libPaths()), "/")
@@ -92,10 +98,12 @@ local(envir = new.env(parent = baseenv()), {
     guarded({
       request <- eval(parse(text = request, encoding = "UTF-8"))
       input <- file(path("input"), "rb")
-      y <- readBin(input, "double", request$n)
+      y <- response(readBin(input, "double", as.double(request$n) * request$columns), request)
       X <- readBin(input, "double", as.double(request$n) * request$d)
       dim(X) <- c(request$n, request$d)
       close(input)
+      wants_family <- "family" %in% setdiff(names(formals(method)), names(request$args))
+      if (wants_family) request$args$family <- request$family
       set.seed(request$seed)
       start <- clocks()
       answer <- do.call(method, c(list(quote(X), quote(y)), request$args))
