@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from screenbench._base.errors import InputError
+from screenbench.families.names import FAMILIES
 
 PluginFiles = Annotated[list[Path] | None, Option("--plugin", metavar="FILE", help="Also load this file. Repeatable.")]
 
@@ -28,11 +29,14 @@ def list_plugins(plugins: PluginFiles = None) -> None:
 def new(
     name: Annotated[str, Argument(help="The screener's name, such as my_method.")],
     package: Annotated[bool, Option("--package", help="Write an installable package with tests.")] = False,
+    family: Annotated[
+        list[str] | None, Option(metavar="NAME", help=f"A family that it models: {', '.join(FAMILIES)}. Repeatable.")
+    ] = None,
 ) -> None:
     """Write a working plugin, and a scenario that compares it with the built-ins."""
     from screenbench.authoring.scaffold import scaffold
 
-    print("Wrote", ", ".join(map(str, scaffold(name, Path(), package=package))))
+    print("Wrote", ", ".join(map(str, scaffold(name, Path(), package=package, families=family or []))))
     steps = [f"cd {name}", 'pip install -e ".[test]"', "pytest"] if package else [f"screenbench check {name}.py"]
     print("Next:", *steps, f"screenbench run {name}.yaml", sep="\n  ")
 

@@ -22,7 +22,9 @@ def failed_checks(screener):
 
 @pytest.mark.parametrize("name", [screener.name for screener in screenbench_screeners()])
 def test_every_built_in_conforms(name):
-    assert failed_checks(name) == {}
+    # Resampling does the same in every family, at a hundred fits for each check.
+    spec = {"method": name, "family": "gaussian"} if name in ("stability", "resampled_sis", "isis") else name
+    assert failed_checks(spec) == {}
 
 
 @pytest.mark.parametrize(
