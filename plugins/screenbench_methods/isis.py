@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     Given = Projection | WeightedProjection
 
 _MAX_ROUNDS = 10
+_FEWER = {"gaussian": 1, "binomial": 4, "multinomial": 4}  # for other families, 2
+_FEWEST = 4
 
 
 def isis(
@@ -55,8 +57,10 @@ def _conditional(data: Data, size: int, inner: dict[str, Any]) -> Selection:
     """Iterate at no more than the default size, and fill any further places given the model that this finds.
 
     With more columns, the inner BIC fits noise so closely that the residual no longer shows what is missing.
+    Where each sample says less, that happens sooner.
     """
-    iterated = min(size, screen_size(data, None))
+    usual = screen_size(data, None)
+    iterated = min(size, usual, max(usual // _FEWER.get(data.family, 2), _FEWEST))
     given = _projection(data, rescale=True, capacity=iterated)
     selection = _iterate(data, given, iterated, inner)
     if size == iterated:

@@ -80,7 +80,7 @@ def hidden_variable(family, seed):
 
 @pytest.mark.parametrize("family", truth.MODELLED)
 def test_swap_and_isis_find_a_hidden_variable_that_sis_misses(family):
-    specs = "swap", {"method": "isis", "size": 12, "then": "swap"}, {"method": "sis", "size": 12, "then": "swap"}
+    specs = "swap", {"method": "isis", "then": "swap"}, {"method": "sis", "size": 12, "then": "swap"}
     exact = np.zeros(3)
     for X, y in (hidden_variable(family, seed) for seed in range(6)):
         exact += [screen(X, y, spec, family=family).support.tolist() == [0, 1, 2, 3] for spec in specs]
