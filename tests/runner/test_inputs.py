@@ -3,6 +3,8 @@
 import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -278,3 +280,27 @@ def test_a_format_1_store_is_brought_up_to_date_and_keeps_its_fits(study):
     version, fits = content()
     assert (version, study.run([PAIR]), content()[0]) == (1, (3, "0 1"), 2)
     assert fits < content()[1]
+
+
+KILLED_MIGRATION = """
+import os, pathlib, sqlite3, sys
+from screenbench.store.migrations import opened_format
+connection, statements = sqlite3.connect(sys.argv[1]), iter(range(int(sys.argv[2])))
+connection.execute("PRAGMA cache_size = 1")  # so that changed pages reach the file early
+connection.set_trace_callback(lambda text: text.startswith("--") or next(statements, None) is not None or os._exit(9))
+opened_format(connection, pathlib.Path(sys.argv[1]), writing=True)
+"""
+
+
+def test_a_migration_killed_at_any_statement_loses_nothing(tmp_path):
+    def content(path):
+        with closing(sqlite3.connect(path)) as store:
+            return store.execute("PRAGMA user_version").fetchone()[0], store.execute("SELECT * FROM fits").fetchall()
+
+    path = shutil.copy(ROOT / "tests/fixtures/store-format-1/results.sqlite", tmp_path)
+    before, statements = content(path), 0
+    while status := subprocess.run([sys.executable, "-c", KILLED_MIGRATION, path, str(statements)]).returncode:
+        assert (status, content(path)) == (9, before)
+        statements += 1
+    assert statements > 5
+    assert content(path) == (2, [(*row, None, None, None, None) for row in before[1]])
