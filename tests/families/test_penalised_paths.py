@@ -119,3 +119,22 @@ def test_huge_counts_do_not_end_a_path_before_the_weak_effects():
     y = rng.poisson(np.exp(14 + X[:, :3] @ [1, 0.1, 0.005]))
     for method in ("scad", "forward"):
         assert screen(X, y, method, family="poisson").support.tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("family", ["binomial", "poisson", "negative_binomial", "cox"])
+def test_a_kept_column_that_separates_some_samples_acts_as_if_they_were_left_out(family):
+    X, y = truth.problem(family, n=200, strength=1.5)
+    X[:, 9] = np.arange(200) < 5
+    y[:5] = (y[:, 0].max(), 0) if family == "cox" else 0
+    for method in ("lasso", "scad", "adaptive_lasso"):
+        selection = screen(X, y, method, family=family, keep=[9])
+        assert selection.support.tolist() == [*screen(X[5:], y[5:], "forward", family=family).support, 9]
+        assert selection.path.sizes.max() > 20
+
+
+def test_a_step_that_overshoots_through_zero_does_not_lose_its_column():
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        X = np.exp(rng.standard_normal((100, 20)))
+        y = rng.poisson(np.exp(np.minimum(0.5 * X[:, 0], 12)))
+        assert 0 in screen(X, y, "lasso", family="poisson").support

@@ -28,6 +28,7 @@ from screenbench_methods.kernels.quadratic import Quadratic, curve_column, ortho
 _MOST_TURNS = 500
 _MOST_DAMPING = 1e6
 _AGREEMENT = 1e3  # of the active set's tolerance: how near the quadratic's gradients must come to the true ones
+_NEARLY = 100  # times the least deviance
 _ROUGHLY = 0.01  # of λ
 
 
@@ -35,11 +36,12 @@ _ROUGHLY = 0.01  # of λ
 def follow(quadratic: Quadratic, active: ActiveSet, to_the_end: bool) -> bool:
     """Solve on the quadratic and, if `to_the_end`, go on until it agrees with the likelihood. False if it cannot.
 
-    Otherwise a concave path goes only far enough to tell which column should enter next.
+    Otherwise a concave path goes only far enough to tell which column should enter next. A step that overshoots may
+    have dropped columns, so the caller must then look for violators before it asks again.
     """
     is_concave, exact = quadratic.slope > 0.0, _AGREEMENT * active.tolerance
     enough = exact if to_the_end else max(exact, _ROUGHLY * active.lam[0])
-    last_gap, pace, is_fresh, size = np.inf, 1.0, False, -1
+    last_gap, pace, overshot, size = np.inf, 1.0, False, -1
     quadratic.is_exact[0] = False
     if is_concave:
         _find_drifts(quadratic, active)
@@ -48,14 +50,19 @@ def follow(quadratic: Quadratic, active: ActiveSet, to_the_end: bool) -> bool:
         is_lost, quadratic.is_lost[0] = quadratic.is_lost[0], False
         if not is_lost and not settle(active):
             return False
-        if not (is_lost or to_the_end or is_concave):
-            return True
+        if overshot or not (is_lost or to_the_end or is_concave):
+            break
         spread = _find_eta(quadratic, active)
         deviance = _evaluate_at(quadratic, quadratic.eta)
-        if not is_lost and (spread > quadratic.loss.widest or _overshoots(quadratic, active, deviance)):
-            quadratic.damping[0] *= 2.0 if is_fresh else 1.0
+        overshot = not is_lost and (spread > quadratic.loss.widest or _overshoots(quadratic, active, deviance))
+        quadratic.is_spent[0] = (
+            spread > quadratic.loss.widest or quadratic.anchor_deviance[0] < _NEARLY * quadratic.least_deviance
+        )
+        if overshot:
+            quadratic.damping[0] *= 2.0
             deviance, reweigh = _evaluate_at(quadratic, quadratic.anchor), True
         elif deviance < quadratic.least_deviance:
+            quadratic.is_spent[0] = True
             return False
         else:
             gap, drift = _gap(quadratic, active), 0.0
@@ -69,19 +76,21 @@ def follow(quadratic: Quadratic, active: ActiveSet, to_the_end: bool) -> bool:
                 _move_weights(quadratic, active, pace)
             if not is_lost and max(gap, drift) <= enough:
                 quadratic.is_exact[0] = max(gap, drift) <= exact
-                if is_concave:
-                    active.weights.fill(active.lam[0])
-                return True
+                break
             # A larger factor costs more to renew, and so may grow staler.
             size, slow = active.size[0], max(last_gap * min(0.02 + active.size[0] / 400, 0.3), drift)
             reweigh = is_lost or quadratic.damping[0] > 1.0 or gap > slow
             last_gap, quadratic.damping[0] = gap, max(quadratic.damping[0] / 2, 1.0)
             for i in range(quadratic.eta.shape[1]):
-                quadratic.anchor[0, i] = quadratic.eta[0, i]
-        quadratic.anchor_deviance[0], is_fresh = deviance, reweigh
+                quadratic.anchor[0, i], quadratic.anchor_offset[0, i] = quadratic.eta[0, i], quadratic.offset[0, i]
+        quadratic.anchor_deviance[0] = deviance
         if quadratic.damping[0] > _MOST_DAMPING or not _expand(quadratic, active, reweigh):
             return False
-    return False
+    else:
+        return False
+    if is_concave:
+        active.weights.fill(active.lam[0])
+    return True
 
 
 @subroutine
@@ -136,13 +145,16 @@ def _expand(quadratic: Quadratic, active: ActiveSet, reweigh: bool) -> bool:
 @part
 def _find_eta(quadratic: Quadratic, active: ActiveSet) -> float:
     """At the active set's coefficients, with the base at the quadratic's best. Return how far it spreads."""
-    eta, anchor = quadratic.eta[0], quadratic.anchor[0]
-    eta.fill(0.0)
+    eta, offset, anchor = quadratic.eta[0], quadratic.offset[0], quadratic.anchor[0]
+    for i in range(eta.size):
+        eta[i] = offset[i] = quadratic.anchor_offset[0, i]
     for a in range(active.size[0]):
         add_multiple(eta, active.beta[a], active.vectors[active.slots[a]])
     for k in range(quadratic.base.shape[0]):
         unit, curved = quadratic.unit_base[k], quadratic.curved_base[k]
-        add_multiple(eta, dot(unit, quadratic.anchor_residual[0]) + dot(curved, anchor) - dot(curved, eta), unit)
+        step = dot(unit, quadratic.anchor_residual[0]) + dot(curved, anchor) - dot(curved, eta)
+        add_multiple(eta, step, unit)
+        add_multiple(offset, step, unit)
     lowest = highest = 0.0
     for i in range(eta.size):
         lowest, highest = min(lowest, eta[i]), max(highest, eta[i])

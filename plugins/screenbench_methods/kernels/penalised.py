@@ -84,8 +84,8 @@ def penalised_path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: f
     set_probe(scanner, walk.active.residual)
     drive(partial(_advance, quadratic), walk, scanner, scan_with_threads)
     status = int(walk.status[0])
-    if quadratic is not None:  # near a perfect fit a likelihood has no solution, and its path simply ends
-        return as_path(walk.kept, None, capped=status == Status.CAPPED)
+    if quadratic is not None:  # near a perfect fit a likelihood may have no solution, so that is no error
+        return as_path(walk.kept, None, capped=status != Status.FINISHED and not quadratic.is_spent[0])
     # The grid's extension may end where precision does.
     if status == Status.DIVERGED and steps.position[0] < steps.required:
         raise ArithmeticError(f"the penalised path did not converge at λ = {walk.active.lam[0]:.3g}")
@@ -176,7 +176,8 @@ def _move(walk: Walk, scanner: Scanner, quadratic: Quadratic | None, violators: 
         solved, most_entries = settle(active), 1000 + 100 * active.columns.size
     else:
         solved = follow(quadratic, active, count == 0 and not was_exact)
-        most_entries = 10 * (last_size(walk.kept) + active.size[0] + 5)
+        most_entries = 20 * (last_size(walk.kept) + active.size[0] + 5)
+        walk.entries[0] += count == 0
     if not solved or walk.entries[0] > most_entries:
         return Status.DIVERGED
     bar(watch, active.columns[: active.size[0]], ACTIVE)

@@ -26,9 +26,11 @@ class Quadratic(NamedTuple):
     curved_base: Floats  # W times those
     weights: Floats  # W, as of some earlier anchor
     damping: Floats  # one number, which multiplies W
-    anchor: Floats  # this and the next three: one row each
+    anchor: Floats  # this and the next five: one row each
+    anchor_offset: Floats  # the base's part in it
     anchor_residual: Floats
     eta: Floats
+    offset: Floats
     scratch: Floats
     anchor_deviance: Floats  # one number
     least_deviance: float
@@ -36,6 +38,7 @@ class Quadratic(NamedTuple):
     drifts: Floats  # per active column: how far its weight was last found to be out
     is_exact: Mask  # one flag: at the active set's solution, it agrees with the likelihood
     is_lost: Mask  # one flag: the active set has been put elsewhere, and the anchor must follow
+    is_spent: Mask  # one flag: the fit is so nearly perfect that a failure is only the end of the path
 
 
 def least_deviance(data: Data) -> float:
@@ -46,8 +49,8 @@ def least_deviance(data: Data) -> float:
 def quadratic_for(data: Data, slope: float, capacity: int) -> Quadratic:
     """About the model with no columns. It must be expanded before use."""
     start, rows = data.likelihood.start, len(data.likelihood.start.design)
-    bases, vectors = padded_vectors(3 * rows, data.n), padded_vectors(4, data.n)
-    bases[:rows, : data.n], vectors[0, : data.n] = start.design, start.eta / math.sqrt(data.n)
+    bases, vectors = padded_vectors(3 * rows, data.n), padded_vectors(6, data.n)
+    bases[:rows, : data.n], vectors[:2, : data.n] = start.design, start.eta / math.sqrt(data.n)
     return Quadratic(
         loss=start.loss.afresh(start.dispersion),
         base=bases[:rows],
@@ -56,15 +59,18 @@ def quadratic_for(data: Data, slope: float, capacity: int) -> Quadratic:
         weights=start.loss.weights.copy(),
         damping=np.ones(1),
         anchor=vectors[:1],
-        anchor_residual=vectors[1:2],
-        eta=vectors[2:3],
-        scratch=vectors[3:],
+        anchor_offset=vectors[1:2],
+        anchor_residual=vectors[2:3],
+        eta=vectors[3:4],
+        offset=vectors[4:5],
+        scratch=vectors[5:],
         anchor_deviance=np.array([start.deviance]),
         least_deviance=least_deviance(data),
         slope=slope,
         drifts=np.zeros(capacity),
         is_exact=np.zeros(1, bool),
         is_lost=np.zeros(1, bool),
+        is_spent=np.zeros(1, bool),
     )
 
 
@@ -83,6 +89,7 @@ def curve_column(quadratic: Quadratic, x: Floats, out: Floats, rows: int) -> flo
 
 @subroutine
 def orthonormalise_base(quadratic: Quadratic) -> None:
+    """A direction with no information, as where a covariate separates some samples, becomes zero and stays put."""
     for k in range(quadratic.base.shape[0]):
         unit, curved = quadratic.unit_base[k], quadratic.curved_base[k]
         plain = curve_column(quadratic, quadratic.base[k], quadratic.curved_base[k : k + 1], k)
@@ -91,6 +98,6 @@ def orthonormalise_base(quadratic: Quadratic) -> None:
         for earlier in range(k):
             add_multiple(unit, -dot(quadratic.curved_base[earlier], unit), quadratic.unit_base[earlier])
         left = dot(unit, curved)
-        scale = 1.0 / np.sqrt(left) if left > 1e-13 * max(plain, quadratic.loss.total) else 0.0
+        scale = 1.0 / np.sqrt(left) if left > 1e-11 * quadratic.damping[0] * max(plain, quadratic.loss.total) else 0.0
         for i in range(unit.size):
             unit[i], curved[i] = scale * unit[i], scale * curved[i]

@@ -40,6 +40,8 @@ def grouped_path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: flo
             capped = not is_on_grid(steps) and size > before and is_near_cap(steps, size)
             if solver.model.deviance <= least_deviance(data) or not accept(steps, size):
                 break
+    if not kept:
+        return replace(Path.nested(np.empty(0, np.intp)), capped=True)
     entered = np.unique(np.concatenate([columns for _, columns, _ in kept]))
     coefs = np.zeros((len(kept), len(data.y), len(entered)))
     for row, (_, columns, coef) in zip(coefs, kept, strict=True):
