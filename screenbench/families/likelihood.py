@@ -16,6 +16,7 @@ from screenbench.kernels.tolerances import EXACT_FIT, IN_SPAN
 from screenbench.matrix.frame import Frame
 from screenbench.matrix.source import Source
 
+_NEAR = 20.0  # in η
 _PASSES = 100  # about how many passes over a column its fit is worth
 
 
@@ -150,8 +151,13 @@ class Likelihood:
 
     def targets(self, frame: Frame, which: Indices, coefs: Floats, separated: bool) -> tuple[Floats, Floats]:
         null = self.null if separated else self.start
-        etas = null.eta + (coefs @ frame.load(which)).reshape(len(coefs), *null.eta.shape)
-        self._maximised(null.loss.afresh(null.dispersion), null.design, null.coef.copy(), etas)
+        offsets = (coefs @ frame.load(which)).reshape(len(coefs), *null.eta.shape)
+        # From far away Newton's method creeps or overflows, so a large offset is reached by doubling a small one.
+        doublings = math.ceil(math.log2(max(np.abs(offsets).max() / _NEAR, 1)))
+        etas = null.eta + offsets / 2**doublings
+        for remaining in range(doublings, -1, -1):
+            self._maximised(null.loss.afresh(null.dispersion), null.design, null.coef.copy(), etas)
+            etas += (etas - null.eta) * (remaining > 0)
         predictors = _without_lone_row(_about_mean_class(etas))
         return predictors.mean(axis=-1), predictors
 

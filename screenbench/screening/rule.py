@@ -103,4 +103,5 @@ def _held_out_errors(rule: Rule, path: Candidates, trace: Callable[[Data], Candi
         )
         return losses[np.minimum(np.arange(count), len(losses) - 1)]  # a short path repeats its last fit
 
-    return np.sum([fold_loss(*fold) for fold in folds_of(data.parts(rule.folds))], axis=0) / data.n
+    errors = np.sum([fold_loss(*fold) for fold in folds_of(data.parts(rule.folds))], axis=0) / data.n
+    return np.where(np.isnan(errors), np.inf, errors)  # a prediction that overflowed

@@ -152,3 +152,32 @@ def test_concordance_and_its_error_equal_rs(tmp_path):
     [(value, variance)] = truth.in_r(tmp_path, code, x=risks, y=y)
     ours = read_response(y).measures(risks)["concordance"]
     assert (ours.value, ours.error) == (pytest.approx(value), pytest.approx(variance**0.5, rel=0.01))
+
+
+@pytest.mark.parametrize("keep", [[], [1]])
+@pytest.mark.parametrize("outlier", [-1e4, -1e6])
+def test_an_outlier_that_the_fit_ignores_leaves_the_intercept_alone(outlier, keep):
+    X, y = truth.problem("poisson", d=3)
+    X[0, 0], y[0] = outlier, 0
+    whole, rest = (refit(X[start:], y[start:], family="poisson", keep=keep)[0] for start in (0, 1))
+    np.testing.assert_allclose([whole.intercept, *whole.coef], [rest.intercept, *rest.coef], rtol=1e-5)
+
+
+@pytest.mark.parametrize("family", ["poisson", "negative_binomial"])
+def test_overfitted_sparse_counts_keep_their_mean_and_their_cross_validation(family):
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        X = rng.standard_normal((100, 200))
+        y = rng.poisson(np.exp(X[:, 0] - 2.3))
+        selection = screen(X, y, "sis", family=family)
+        assert np.exp(selection.intercept + X @ selection.coef).mean() == pytest.approx(y.mean(), rel=0.2)
+        assert not np.isnan(screen(X, y, "omp", family=family, criterion="cv", max_size=12).path.scores).any()
+
+
+def test_wild_outliers_leave_a_multinomial_fit_finite():
+    rng = np.random.default_rng(21)
+    X = rng.standard_normal((40, 10))
+    X[rng.integers(40, size=10), range(10)] *= 1e8
+    assert np.isfinite(screen(X, np.arange(40) % 8, "sis", family="multinomial").coef).all()
+    tiny = np.array([[17932.5, -0.93, -0.83, 0.32, -1.69], [-3081.6, 0, -0.25, 0.56, -0.47]]).T
+    assert np.isfinite(screen(tiny, [2, 0, 2, 2, 1], "lasso", family="multinomial", keep=[0]).coef).all()

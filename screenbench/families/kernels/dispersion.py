@@ -52,7 +52,7 @@ def improve_dispersion(loss: Loss, eta: Floats) -> float:
         excess += (y[i] - means[i]) ** 2 - y[i]
         squares += means[i] ** 2
     alpha = loss.dispersion[0] if loss.dispersion[0] > 0.0 else excess / squares
-    if alpha <= 0.0 or (excess <= 0.0 and alpha * alpha * squares < 1.0):
+    if not 0.0 < alpha < math.inf or (excess <= 0.0 and alpha * alpha * squares < 1.0):
         promised = math.inf if loss.dispersion[0] > 0.0 else 0.0
         loss.dispersion[0] = loss.dispersion[1] = 0.0
         return promised
@@ -60,6 +60,8 @@ def improve_dispersion(loss: Loss, eta: Floats) -> float:
     above = _profile(y, means, alpha * math.exp(_SPACING))
     slope, curvature = (above - below) / (2 * _SPACING), (above - 2 * here + below) / _SPACING**2
     step = -slope / max(curvature, abs(slope), 1e-300)
+    if not math.isfinite(step):
+        return 0.0
     loss.dispersion[0] = alpha * math.exp(step)
     loss.dispersion[1] = _own_term(y, loss.dispersion[0])
     return -slope * step / 2

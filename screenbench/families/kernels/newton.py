@@ -68,7 +68,7 @@ def maximise(
         reach, spread = _change_in_eta(loss, design, work), _spread(eta)
         finite = finite and not (promised < 1e-6 and reach > 0.5)  # far, for nothing
         room = min(max(_FREE_STEP, spread), loss.widest - spread)
-        if room < 1e-3:
+        if room < 1e-3 or not promised + reach < np.inf:
             return deviance, False
         length = min(1.0, room / reach)
         _move(loss, coef, eta, work, length)
