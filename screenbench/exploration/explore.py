@@ -120,13 +120,11 @@ class _Splits:
         predictor, levels = np.empty(data.y.shape), np.empty(data.n)
         for training, held_out in self._folds:
             starting()
-            [predicted] = LinearModel.of(self._solve(method, self._part(training))).predict(
-                data.frame.table.matrix, data.rows
-            )
-            predictor[..., held_out], levels[held_out] = (
-                predicted[..., held_out],
-                family.level(predicted[..., training]),
-            )
+            part = self._part(training)
+            [predicted] = LinearModel.of(self._solve(method, part)).predict(data.frame.table.matrix, data.rows)
+            predictor[..., held_out] = predicted[..., held_out]
+            # With its only case or event held out, a fold has no scale on which to rank that sample.
+            levels[held_out] = family.level(predicted[..., training]) if part.y.any() else np.nan
         return family.measures(predictor, levels) if self._folds else {}
 
     def _part(self, rows: Indices) -> Data:

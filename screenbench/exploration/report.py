@@ -101,7 +101,9 @@ class ExplorationReport:
     def _methods(self) -> Table:
         def row(label: str, size: int, measures: dict[str, Estimate], note: str = "") -> list[Entry]:
             figures = [
-                Entry(significant(value), value) if name == "rmse" else mean_entry(value, error, places=2)
+                Entry(significant(value), value)
+                if name == "rmse"
+                else mean_entry(value, error, places=None if value > 1000 else 2)
                 for name, (value, error) in measures.items()
             ]
             return [Entry(label), Entry(str(size), size), *figures, Entry(note, alert=True)]

@@ -24,6 +24,8 @@ def ratio_of(top: Floats, bottom: Floats) -> Estimate:
 
 def concordance(times: Floats, events: Floats, risks: Floats) -> Estimate:
     """Harrell's: of the pairs in which one is known to have died first, the share where it has the higher risk."""
+    if np.isnan(risks).any():
+        return Estimate(math.nan, math.nan)
     order = np.lexsort((-events, times))
     times, events, risks = times[order], events[order], np.round(risks[order], _PLACES)
     keys = np.cumsum(np.append(0, (np.diff(times) != 0) | (np.diff(events) != 0)))

@@ -121,3 +121,8 @@ def test_the_cross_validated_lasso_predicts_real_survival_and_tumour_classes():
     classes, _ = held_out(read_dataset(shared_file("srbct.csv.gz"), Outcome("class"), Options()), lasso)
     assert survival["concordance"] >= 0.63
     assert round(83 * classes["error_rate"]) <= 4
+
+
+def test_a_lone_case_gets_no_auc(tmp_path):
+    measures, _ = held_out(read(tmp_path, Outcome("y"), y=np.arange(120) == 7), "sis")
+    assert np.isnan(measures["auc"])
