@@ -118,7 +118,10 @@ class _Solver:
             excess = model.design @ (self._contrasts @ model.residual).T / n - (stiffness + ridges)[:, None] * coef
             if np.abs(excess).max() <= self._tolerance:
                 return True
-            step = self._newton_step(excess, directions, stiffness, ridges)
+            try:
+                step = self._newton_step(excess, directions, stiffness, ridges)
+            except np.linalg.LinAlgError:
+                break
             if not self._descend(step, directions, weights, ridges):
                 break
         return False

@@ -47,8 +47,8 @@ class WeightedProjection:
 
     @property
     def fits_exactly(self) -> bool:
-        """Whether so little deviance is left that no column could pay even AIC's price."""
-        return self.model.deviance <= 2
+        """Whether so little deviance is left that no column could pay even AIC's price, or no degree of freedom."""
+        return self.model.deviance <= 2 or len(self.columns) * self._likelihood.family.terms >= self._data.free_rows
 
     def add(self, columns: Indices, model: Model | None = None) -> None:
         """`model` is the fit with them, if that is known."""
