@@ -2,7 +2,8 @@
 
 import pathlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from screenbench._base.arrays import Floats, Indices
 
 SHAPES = {
     "small": [(100, 5000)],
+    "study": [(200, 5000)],
     "medium": [(400, 20_000)],
     "large": [(1000, 100_000)],
     "other": [(53, 31_000), (230, 1700), (1500, 6000)],
@@ -25,6 +27,12 @@ class Case:
     X: Floats
     y: Floats
     true: frozenset[int] = frozenset()
+    family: str = "gaussian"
+
+    @property
+    def problem(self) -> dict[str, Any]:
+        """What tells `screen` the family. glmnet has only Breslow's ties."""
+        return {"family": self.family} | ({"ties": "breslow"} if self.family == "cox" else {})
 
 
 def equicorrelated(n: int, d: int, rho: float, rng: np.random.Generator) -> tuple[Floats, Floats, Indices]:
@@ -43,6 +51,17 @@ def simulated(group: str) -> Iterator[Case]:
             for order in "CF":
                 name = f"({n}, {d}), ρ = {rho:g}, {order}"
                 yield Case(group, name, np.asarray(X, order=order), y, frozenset(true.tolist()))  # type: ignore[call-overload]
+
+
+def in_family(case: Case, family: str) -> Case:
+    """With a response drawn from the case's own, standardised: balanced classes, or about 30% of times censored."""
+    rng, signal = np.random.default_rng(0), (case.y - case.y.mean()) / case.y.std()
+    if family == "cox":
+        deaths, losses = rng.exponential(np.exp(-2 * signal)), rng.exponential(4, len(signal))
+        y = np.column_stack([np.minimum(deaths, losses), deaths <= losses])
+    else:
+        y = rng.poisson(np.exp(1 + signal)) if family == "poisson" else 3 * signal > rng.logistic(size=len(signal))
+    return replace(case, y=y.astype(np.float64), family=family)
 
 
 def from_files(files: list[pathlib.Path]) -> Iterator[Case]:

@@ -1,7 +1,7 @@
 suppressPackageStartupMessages(library(glmnet))
 
 # Returns the non-zero standardised coefficients as (grid position, column, value) triples.
-path <- function(X, y, lambda, thresh, foldid = NULL, initial = NULL) {
+path <- function(X, y, lambda, thresh, family, foldid = NULL, initial = NULL) {
   if (!is.null(foldid)) {
     fit <- cv.glmnet(X, y, lambda = lambda, foldid = foldid, thresh = thresh)
     beta <- fit$glmnet.fit$beta[, seq_len(which.min(fit$cvm)), drop = FALSE]
@@ -12,7 +12,7 @@ path <- function(X, y, lambda, thresh, foldid = NULL, initial = NULL) {
       glmnet(X, y, lambda = mean(weights), penalty.factor = weights, thresh = thresh)$beta
     }))
   } else {
-    beta <- glmnet(X, y, lambda = lambda, thresh = thresh, maxit = 1e7)$beta
+    beta <- glmnet(X, y, family, lambda = lambda, thresh = thresh, maxit = 1e7)$beta
   }
   c(ncol(beta), rbind(rep(seq_len(ncol(beta)), diff(beta@p)) - 1, beta@i, beta@x))
 }

@@ -10,7 +10,7 @@ from scipy import sparse, stats
 
 from benchmarks import rivals
 from benchmarks.cases import Case, equicorrelated, from_files
-from screenbench import Data, Path, Selection, screen
+from screenbench import Data, Path, Screener, Selection, screen
 from screenbench._base.arrays import Floats
 from screenbench_methods import penalised
 
@@ -25,7 +25,8 @@ def our_path(case: Case, method: str, rule: dict[str, Any]) -> tuple[Callable[[]
         seen.append(getattr(penalised, method)(data, lambda_ratio=0.01))
         return seen[-1]
 
-    screen(case.X, case.y, spy, **rule)
+    rule = rule | case.problem
+    screen(case.X, case.y, Screener("spy", spy, families=case.family), **rule)
     coefs = sparse.csr_array(seen[0].coefs)
     coefs = sparse.csr_array(
         (coefs.data, seen[0].columns[coefs.indices], coefs.indptr), (coefs.shape[0], case.X.shape[1])

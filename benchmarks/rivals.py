@@ -93,6 +93,11 @@ def skglm(penalty: str) -> Solver:
     return lambda X, y, grid, tolerance: skglm_path(X, y, penalty, grid, X.shape[1], tolerance * y.std())
 
 
+def skglm_in(family: str, response: Floats) -> Solver:
+    """For the response as it is, and not centred."""
+    return lambda X, _, grid, tolerance: skglm_path(X, response, "lasso", grid, X.shape[1], tolerance, family=family)
+
+
 def skglm_one_step(X: Floats, y: Floats, grid: Floats, tolerance: float) -> Floats:
     from skglm.datafits import Quadratic
     from skglm.penalties import WeightedL1

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from benchmarks import rivals
-from benchmarks.cases import Case
+from benchmarks.cases import Case, in_family
 from benchmarks.paths import mean_objective, our_path
 from benchmarks.timing import OutOfTime, interleaved, time_limit, timed
 from screenbench import Selection, screen
@@ -105,7 +105,7 @@ def _glmnet(case: Case, grid: Floats, folds: Any, one_step: bool, tolerance: flo
     process = rivals.r_process()
     foldid = None if folds is None else (folds + 1).tolist()
     args = {"lambda": grid.tolist(), "thresh": tolerance, "foldid": foldid, "initial": one_step or None}
-    answer = process.call(case.X, case.y, 0, args)
+    answer = process.call(case.X, case.y, 0, args, case.family)
     return answer.seconds, rivals.glmnet_coefs(answer.parts["answer"], case.X.shape[1])
 
 
@@ -122,10 +122,13 @@ def convex_path(work: str, method: str, rule: dict[str, Any], case: Case, *, exa
         {"skglm": rivals.skglm_one_step} if method == "one_step" else {"celer": solvers["celer"]} if exact else solvers
     )
     peers: dict[str, Any] = {}
+    warm_up = _TOY
+    if case.family != "gaussian":
+        solvers, warm_up = {"skglm": rivals.skglm_in(case.family, case.y)}, (case.X, case.y)
     if rivals.has_r() and not exact and (method == "lasso" or folds is None):
         peers["glmnet"] = partial(_glmnet, case, grid, folds, method == "one_step"), (1e-7, 1e-9, 1e-11, 1e-13)
     for name, solver in solvers.items():
-        solver(*rivals.standardised(*_TOY), grid[:5], 1e-3)
+        solver(*rivals.standardised(*warm_up), grid[:5], 1e-3)
         peers[name] = partial(_python_peer, solver, case, grid, folds), (1e-4, 1e-6, 1e-8, 1e-10, 1e-12)
     if method == "one_step":  # glmnet has no warm start when the weights change, so it is rarely the one to beat
         peers = dict(reversed(peers.items()))
@@ -138,6 +141,10 @@ def convex_path(work: str, method: str, rule: dict[str, Any], case: Case, *, exa
     medians = [statistics.median(side) for side in zip(*times, strict=True)]
     agreement = f"{len(grid)} λ; supports overlap {best.overlap:.1%} at tolerance {best.tolerance:g}"
     return Race(work, case, best.peer, medians[0], medians[1], agreement)
+
+
+def likelihood_lasso(family: str, case: Case) -> Race:
+    return convex_path(f"lasso-{family}", "lasso", {"max_size": 50}, in_family(case, family))
 
 
 def _fastest(peers: dict[str, Any], coefs: Any, needed: float) -> _Entrant:
@@ -186,6 +193,7 @@ WORK: dict[str, Callable[[Case], Race]] = {
     "lasso-full": partial(convex_path, "lasso-full", "lasso", _FULL),
     "lasso-cv": partial(convex_path, "lasso-cv", "lasso", {"criterion": "cv"}),
     "lasso-exact": partial(convex_path, "lasso-exact", "lasso", _FULL, exact=True),
+    **{f"lasso-{family}": partial(likelihood_lasso, family) for family in ("binomial", "poisson", "cox")},
     "one_step-capped": partial(convex_path, "one_step-capped", "one_step", {}),
     "one_step-full": partial(convex_path, "one_step-full", "one_step", _FULL),
     "one_step-cv": partial(convex_path, "one_step-cv", "one_step", {"criterion": "cv"}),

@@ -21,6 +21,8 @@ def time_limit(seconds: float) -> Iterator[None]:
     signal.setitimer(signal.ITIMER_REAL, seconds, 0.1)  # again and again, since a finaliser can swallow it
     try:
         yield
+    except SystemError as error:  # which is how compiled code passes it on
+        raise OutOfTime from error
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
