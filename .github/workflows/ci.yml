@@ -30,12 +30,20 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install .
-      - name: Run the suite
+      - name: Run the suites
         # Status 1 means that some fits failed, which the check reports.
-        run: screenbench run scenarios/leaderboard.yaml --out "$RUNNER_TEMP/run" || [ $? = 1 ]
+        run: |
+          for suite in leaderboard leaderboard_families; do
+            screenbench run "scenarios/$suite.yaml" --out "$RUNNER_TEMP/runs/$suite" || [ $? = 1 ]
+          done
       - name: Compare with the board
         shell: bash  # for pipefail
-        run: screenbench leaderboard check "$RUNNER_TEMP/run" | tee -a "$GITHUB_STEP_SUMMARY"
+        run: |
+          status=0
+          for run in "$RUNNER_TEMP"/runs/*; do
+            screenbench leaderboard check "$run" | tee -a "$GITHUB_STEP_SUMMARY" || status=1
+          done
+          exit $status
 
   # With no `concurrency`, which would cancel a waiting record whenever another push came.
   publish:
@@ -52,11 +60,13 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install .
-      - name: Run the suite and record it
+      - name: Run the suites and record them
         # Status 1 means that some fits failed, which the entry shows.
         run: |
-          screenbench run scenarios/leaderboard.yaml --out "$RUNNER_TEMP/run" || [ $? = 1 ]
-          screenbench leaderboard record "$RUNNER_TEMP/run" --board "$RUNNER_TEMP/new"
+          for suite in leaderboard leaderboard_families; do
+            screenbench run "scenarios/$suite.yaml" --out "$RUNNER_TEMP/runs/$suite" || [ $? = 1 ]
+            screenbench leaderboard record "$RUNNER_TEMP/runs/$suite" --board "$RUNNER_TEMP/new"
+          done
       - name: Build the pages and commit them, again if another push came first
         run: |
           git config user.name "github-actions[bot]"
