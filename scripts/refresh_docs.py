@@ -36,7 +36,7 @@ def by_design(results: screenbench.Results, metric: str, labels: list[str]) -> T
 
 
 def main(scratch: pathlib.Path) -> None:
-    for name in ("paper", "fan_lv", "zou_li", "dc_sis"):
+    for name in ("paper", "fan_lv", "zou_li", "dc_sis", "fan_samworth_wu", "fan_feng_wu"):
         results = screenbench.run(name, out=scratch / name)
         printed = tables.published_table(list(reproductions(results)))
         fill("docs/published.md", name, Table(printed.headers[:-1], [row[:-1] for row in printed.rows]))
@@ -57,11 +57,12 @@ def main(scratch: pathlib.Path) -> None:
         by_design(study, "coverage", [entry.label for entry in study.manifest.screeners]),
     )
 
-    field = screenbench.run("field", out=scratch / "field")
-    labels = [screener.label for screener in field.manifest.screeners]
-    screens = labels[labels.index("sis") :]
-    fill("docs/choosing.md", "selectors", by_design(field, "correctly_fitted", labels[: -len(screens)]))
-    fill("docs/choosing.md", "screens", by_design(field, "coverage", screens))
+    for name in ("field", "field_families"):
+        field = screenbench.run(name, out=scratch / name)
+        labels = [screener.label for screener in field.manifest.screeners]
+        screens = labels[labels.index("sis") :]
+        fill("docs/choosing.md", f"{name} selectors", by_design(field, "correctly_fitted", labels[: -len(screens)]))
+        fill("docs/choosing.md", f"{name} screens", by_design(field, "coverage", screens))
     fill(
         "docs/plugins.md", "example", f"```python\n{(ROOT / 'plugins/example/screenbench_example.py').read_text()}```\n"
     )
