@@ -22,10 +22,18 @@ def test_the_plugin_page_shows_the_example_plugins_live_source():
     assert (ROOT / "plugins/example/screenbench_example.py").read_text() in blocks("docs/plugins.md", "python")
 
 
-def test_the_readmes_example_prints_what_it_says(capsys):
-    [code] = blocks("README.md", "python")
+@pytest.mark.parametrize("page", ["README.md", "docs/families.md"])
+def test_an_example_prints_what_it_says(page, capsys):
+    [code] = blocks(page, "python")
     exec(code, {})
-    assert f"# {capsys.readouterr().out}" in code
+    assert capsys.readouterr().out.splitlines() == re.findall(r"  # (.*)", code)
+
+
+def test_the_api_pages_likelihood_ratio_test_keeps_a_true_column():
+    exec(blocks("docs/api.md", "python")[1], names := {})
+    X, y = standard_problem()
+    screener = screenbench.Screener("one_more", names["one_more"], families="binomial")
+    assert [len(screenbench.screen(X[:, [10, j]], y > 0, screener).support) for j in (20, 21)] == [2, 1]
 
 
 def test_the_plugin_pages_screeners_find_the_signal(tmp_path, monkeypatch):
@@ -52,7 +60,7 @@ def test_the_tutorial_runs_and_gives_its_table(tmp_path, monkeypatch):
 
 
 def test_the_api_pages_compiled_screener_is_sis(tmp_path):
-    mine = runpy.run_path(write(tmp_path / "mine.py", blocks("docs/api.md", "python")[1]))["compiled_sis"]
+    mine = runpy.run_path(write(tmp_path / "mine.py", blocks("docs/api.md", "python")[2]))["compiled_sis"]
     X, y = standard_problem()
     assert screenbench.screen(X, y, mine).ranking.tolist() == screenbench.screen(X, y, "sis").ranking.tolist()
 
@@ -77,6 +85,7 @@ def test_the_contributing_page_maps_every_folder():
 def test_the_example_scenarios_load(monkeypatch):
     monkeypatch.chdir(ROOT / "scenarios")
     assert len(load_scenario(yaml.safe_load(blocks("docs/scenarios.md", "yaml")[0])).designs) == 5
+    assert load_scenario(yaml.safe_load(blocks("docs/scenarios.md", "yaml")[1])).families == ["binomial"]
     assert load_scenario(yaml.safe_load(blocks("docs/data.md", "yaml")[0])).designs[0].design.d == 150
 
 
