@@ -118,7 +118,7 @@ def evident_family(values: Floats, labels: Sequence[object]) -> str:
         return "cox"
     if len(labels) > 2 and (sizes := np.bincount(values.astype(np.intp))).min() == 1:
         raise InputError(
-            f"the response has {len(labels):,} labels, and only one sample is {labels[sizes.argmin()]!r}; "
+            f"the response has {len(labels):,} labels, and only one sample is {labels[int(sizes.argmin())]!r}; "
             "correct it or, if that really is a class, give the family as multinomial"
         )
     if labels:

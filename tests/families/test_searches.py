@@ -141,3 +141,11 @@ def test_dc_sis_ranks_classes_and_matrices_by_their_distance_correlation():
     for family, response, points in (("multinomial", y, np.eye(3)[y.astype(int)]), ("multivariate", several, several)):
         expected = np.argsort([-dcor.distance_correlation(x[:, None], points, method="naive") for x in X.T])
         assert screen(X, response, "dc_sis", family=family).ranking.tolist() == expected.tolist()
+
+
+def test_swap_climbs_again_after_dropping_to_a_model_far_behind_the_best():
+    for seed in range(25):
+        rng = np.random.default_rng(seed)
+        X = rng.standard_normal((200, 300))
+        y = rng.poisson(np.exp(5 + X[:, :6] @ [-0.54, 0.53, -0.5, -0.48, -0.41, 0.52]))
+        assert set(range(6)) <= set(screen(X, y, "swap", family="poisson").support)

@@ -102,7 +102,7 @@ def can_grow(data: Data, size: int, deviances: Floats | list[float]) -> bool:
     when it has fallen far behind.
     """
     scores = data.misfit(deviances) + data.price * np.arange(len(deviances))
-    behind = data.price > 0 and scores[size] > scores.min() + _HOPELESS * data.price
+    behind = data.price > 0 and size > scores.argmin() and scores[size] > scores.min() + _HOPELESS * data.price
     return size < data.max_size and (size + 1) * data.price < scores.min() and not behind
 
 
