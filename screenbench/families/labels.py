@@ -9,7 +9,8 @@ from screenbench._base.arrays import Floats
 from screenbench._base.errors import InputError
 from screenbench._base.text import folded
 
-MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "<na>", ".", "-", "?", "–", "—")
+_CLINICAL_GAPS = ("[not available]", "[not applicable]", "[not evaluated]", "[unknown]", "[discrepancy]", "'--")
+MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "<na>", ".", "-", "?", "–", "—", *_CLINICAL_GAPS)
 _MINUS_SIGNS = ("-", "–", "−")
 _REFERENCE_LABELS = (
     *_MINUS_SIGNS,

@@ -113,6 +113,9 @@ def _header_place(head: list[Row], wanted: Collection[str], *, named: bool) -> i
     full = [k for k in full if _extent(head[k].cells) > 1 or width == 1 or is_wanted(k)] or [0]
     if not named:
         return next((k for k in full if not _is_comment(head[k])), full[0])
+    first = next((k for k, row in enumerate(head) if not row.cells[0].startswith("#")), 0)
+    if first and first in full and is_wanted(first):  # whatever the comments above it hold, such as cBioPortal's "#1"
+        return first
     # Below the header come rows that are mostly numbers, if the table has any.
     start = next((k for k in full if _numeric_share(head[k]) > 0.5 and not _is_comment(head[k])), len(head))
     above = [k for k in full if k < start]
