@@ -10,12 +10,13 @@ from screenbench._base.arrays import Floats, Indices
 from screenbench._base.errors import InputError
 from screenbench.families.interface import Family
 from screenbench.tables.coding import numeric_columns
+from screenbench.tables.events import check_not_survival
 from screenbench.tables.features import Features, describe_rows, read_sheet, reading, usable_features
 from screenbench.tables.grid import read_grid
 from screenbench.tables.join import join
 from screenbench.tables.names import find, require
 from screenbench.tables.options import Options, Outcome
-from screenbench.tables.response import check_survival, family_of, find_response
+from screenbench.tables.response import family_of, find_response
 from screenbench.tables.sheet import Sheet
 
 
@@ -61,7 +62,11 @@ def read_dataset(
             if (own := find(name, sheet.names)) is not None:
                 sheet = sheet.without([own])
                 notes += [f"Left out the data's own column {name!r}."] if response_file else []
-        check_survival(response, [sheet, outcomes] if response_file else [sheet], outcome)
+        if len(response.labels) <= 2:
+            unkept = sheet.without([k for name in keep if (k := find(name, sheet.names)) is not None])
+            check_not_survival(
+                response.name, response.values[known], unkept, outcomes if response_file else unkept, outcome
+            )
 
     with reading(path):
         sheet, in_place, added = _covariates(sheet, outcomes, keep, keep_levels, notes)

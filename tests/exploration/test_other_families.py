@@ -31,6 +31,7 @@ def read(folder, outcome, options=None, **columns):
         ("event", (False, True), "event"),
         ("status", (1, 2), "status=2"),
         ("censored", (1, 0), "censored=0"),
+        ("survival_status", (0, 1), "survival_status"),
     ],
 )
 def test_events_are_read_however_they_are_written(tmp_path, name, spellings, option):
@@ -45,6 +46,25 @@ def test_events_are_read_however_they_are_written(tmp_path, name, spellings, opt
             read(tmp_path, Outcome("OS_months", name), **columns)
 
 
+@pytest.mark.parametrize("name", ["survived", "survival", "is_alive", "CNSR", "relapse_free"])
+def test_a_flag_whose_name_may_mean_no_event_is_asked_about_without_a_leading_answer(tmp_path, name):
+    with pytest.raises(InputError, match=rf"'0' \({EVENTS.sum()}\), '1'.*--event {name}=VALUE"):
+        read(tmp_path, Outcome("time", name), time=TIMES, **{name: 1 - EVENTS})
+
+
+def test_a_cbioportal_clinical_file_is_read_as_published(tmp_path):
+    FEATURES.rename(index="P{}".format).to_csv(tmp_path / "t.csv", index_label="id")
+    top = "#Patient\tStatus\tMonths\n#STRING\tSTRING\tNUMBER\n#1\t1\t1\nPATIENT_ID\tOS_STATUS\tOS_MONTHS\n"
+    times = ["[Not Available]", *TIMES[1:]]
+    rows = [f"P{k}\t{'1:DECEASED' if EVENTS[k] else '0:LIVING'}\t{times[k]}\n" for k in range(120)]
+    (clinical := tmp_path / "c.txt").write_text(top + "".join(rows))
+    options = {"options": Options(missing="drop"), "response_file": clinical}
+    dataset = read_dataset(tmp_path / "t.csv", Outcome("OS_MONTHS", "OS_STATUS"), **options)
+    np.testing.assert_array_equal(dataset.response.values, SURVIVAL[1:])
+    with pytest.raises(InputError, match="--event OS_STATUS; otherwise say --family gaussian"):
+        read_dataset(tmp_path / "t.csv", Outcome("OS_MONTHS"), **options)
+
+
 def test_only_a_time_beside_an_event_is_questioned(tmp_path):
     assert read(tmp_path, Outcome("weight"), weight=TIMES + 0.5, smoking_status=EVENTS).response.name == "gaussian"
     assert read(tmp_path, Outcome("time"), Options(drop=("status",)), time=TIMES + 0.5, status=EVENTS).notes
@@ -56,6 +76,8 @@ def test_only_a_time_beside_an_event_is_questioned(tmp_path):
     [
         (Outcome("y"), {"y": np.arange(120) % 4}, "--family multinomial for classes"),
         (Outcome("y", family="cox"), {"y": TIMES, "event": EVENTS}, "needs --event COLUMN, such as 'event'"),
+        (Outcome("status"), {"time": TIMES, "status": EVENTS}, "--response time --event status.*--drop time"),
+        (Outcome("y"), {"y": TIMES + 0.5, "event": EVENTS}, "may be a survival time"),
         (Outcome("y", "e"), {"y": TIMES, "e": 0}, "no events"),
         (Outcome("y", "e=3"), {"y": TIMES, "e": EVENTS}, "no value '3'"),
         (Outcome("y", "y"), {"y": EVENTS}, "cannot be both"),
