@@ -7,7 +7,7 @@ import pandas as pd
 
 from screenbench._base.arrays import Floats
 from screenbench.exploration.explore import NEAR_DUPLICATE, SUBSAMPLE_SHARE, Answer, Exploration
-from screenbench.exploration.wording import MEASURES, described, scale_of, separation_of
+from screenbench.exploration.wording import MEASURES, described, reading_of, scale_of, separation_of
 from screenbench.families.interface import Estimate
 from screenbench.report.document import Block, Bullets, Entry, Paragraph, Picture, Section, Table
 from screenbench.report.html import to_html
@@ -134,8 +134,8 @@ class ExplorationReport:
         if not folds:
             return Paragraph("Cross-validation was switched off.")
         return Paragraph(
-            f"From {folds}-fold cross-validation, with the whole screening redone in each fold; standard errors are in "
-            "parentheses. A selection that does no better than the last row does not predict."
+            f"From {folds}-fold cross-validation, with the whole screening redone in each fold, which may select other "
+            f"features. Parentheses hold standard errors. {reading_of(self._found.baseline)}"
         )
 
     def _ordered_features(self) -> list[int]:

@@ -1,8 +1,11 @@
 """What a page says of each family."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from screenbench.families.interface import Family
+from screenbench.families.survival import Cox
 from screenbench.report.wording import count, listing
 
 MEASURES = {
@@ -36,7 +39,20 @@ def described(family: Family) -> str:
         sizes = np.bincount(family.values.astype(np.intp), minlength=len(family.classes))
         classes = [f"{label} ({size:,})" for label, size in zip(family.classes, sizes, strict=True)]
         return f"{text}, for the classes {listing(classes, 12)}."
-    return f"{text}, with {count(int(family.values[:, 1].sum()), 'event')}." if family.name == "cox" else f"{text}."
+    if isinstance(family, Cox):
+        return (
+            f"{text}, with {count(int(family.values[:, 1].sum()), 'event')} and {family.ties.title()}'s rule for ties."
+        )
+    return f"{text}."
+
+
+def reading_of(measures: Collection[str]) -> str:
+    """How to read the held-out table."""
+    if "r2" in measures:
+        return "An R² near or below that of the last row means that the selection does not predict."
+    ranking = [MEASURES[name] for name in measures if name in ("auc", "concordance")]
+    ranks = f"A higher {ranking[0]} ranks the samples better, and 0.5 is chance. " if ranking else ""
+    return f"{ranks}A lower deviance is better; one above the last row's means that the fit is overconfident, or wrong."
 
 
 def scale_of(family: Family) -> str:
