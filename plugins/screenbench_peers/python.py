@@ -122,11 +122,14 @@ def skglm_path(
     shape, datafit = shapes[penalty], datafits.Cox(efron) if family == "cox" else losses[family]()
     y, has_intercept = 2 * y - 1 if family == "binomial" else np.array(y), family in ("binomial", "poisson")
     X = np.asfortranarray(X) if X.flags.writeable else np.array(X, order="F")
-    solver = (AndersonCD if family == "gaussian" else ProxNewton)(tol=tolerance, fit_intercept=has_intercept)
+    options = {"tol": tolerance, "fit_intercept": has_intercept}
+    solver = AndersonCD(**options) if family == "gaussian" else ProxNewton(max_pn_iter=20, **options)
     coef, fitted, rows = np.zeros(X.shape[1] + has_intercept), np.zeros(len(y)), []
     for lam in grid:
         shape.alpha = lam
-        coef = solver.solve(X, y, datafit, shape, coef, fitted, run_checks=False)[0]
+        coef, _, violation = solver.solve(X, y, datafit, shape, coef, fitted, run_checks=False)
+        if family != "gaussian" and rows and violation > tolerance:  # as it runs off towards a perfect fit
+            break
         rows.append(coef[: X.shape[1]].copy())
         if np.count_nonzero(rows[-1]) > max_size:
             break
