@@ -28,7 +28,9 @@ def to_markdown(block: Block, level: int = 1) -> str:
             fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
             return f"{fence}\n{text}\n{fence}\n"
         case Picture(name, caption):
-            return f"![{escape(caption.partition('.')[0])}](figures/{name}.png)\n\n{_line(caption)}\n"
+            return (
+                f"![{escape(caption.partition('. ')[0].removesuffix('.'))}](figures/{name}.png)\n\n{_line(caption)}\n"
+            )
         case Table(headers, rows, caption):
             alignment = ["right" if numeric else "left" for numeric in block.numeric]
             cells = [[_entry(entry) for entry in row] for row in rows]

@@ -92,7 +92,9 @@ class Design(ABC):
         """Both responses are coded together, so that a class which one of them lacks shifts no code."""
         title, pairs = self.parts()[-1].title, [(sample.X, y), *([test] if test else [])]
         if any(np.shape(values)[:1] != (len(X),) for X, values in pairs):
-            raise InvalidOutput(f"{title} must return a response with a row for each sample")
+            raise InvalidOutput(
+                f"{title} must return a response with a row for each sample; join columns with np.column_stack"
+            )
         try:
             both = read_response(np.concatenate([values for _, values in pairs]), self.family)
         except InputError as error:
