@@ -124,7 +124,8 @@ def skglm_path(
     X = np.asfortranarray(X) if X.flags.writeable else np.array(X, order="F")
     options = {"tol": tolerance, "fit_intercept": has_intercept}
     solver = AndersonCD(**options) if family == "gaussian" else ProxNewton(max_pn_iter=20, **options)
-    coef, fitted, rows = np.zeros(X.shape[1] + has_intercept), np.zeros(len(y)), []
+    coef, fitted = np.zeros(X.shape[1] + has_intercept), np.zeros(len(y))
+    rows: list[Floats] = []
     for lam in grid:
         shape.alpha = lam
         coef, _, violation = solver.solve(X, y, datafit, shape, coef, fitted, run_checks=False)
