@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from screenbench._base.arrays import Indices, read_only
+from screenbench._base.arrays import Indices
 from screenbench._base.clock import Span, now
 from screenbench._base.errors import describe
 from screenbench.plugins.registry import Registry
@@ -69,7 +69,8 @@ class Trial:
                 self._table, self._family, self._registry, self._table.locate(method.keep)
             )
         data = self._prepared[method.keep].reseeded(seed)
-        return replace(data, y=read_only(data.y.copy()), known_marginal=None)
+        regression = self._family.given(data.frame.basis)
+        return replace(data, y=regression.null_residual, regression=regression, known_marginal=None)
 
     def _record(self, selection: Selection, spent: Span) -> Fit:
         coef, intercept, tested = np.zeros(self._table.matrix.shape[1]), 0.0, {}
