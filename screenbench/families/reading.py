@@ -47,11 +47,11 @@ def read_response(y: Any, family: str | None = None, ties: Ties | None = None, r
     _check_finite(values, rows)
     if (
         family is None
-        and values.ndim == 1
+        and hasattr(getattr(y, "dtype", None), "categories")
         and not labels
-        and getattr(getattr(y, "dtype", None), "name", "") == "category"
+        and len(np.unique(values)) > 2
     ):
-        family = "multinomial" if len(np.unique(values)) > 2 else None
+        family = "multinomial"
     return bind(values, family or evident_family(values, labels), ties, labels, lambda row: f"y, {row_name(row, rows)}")
 
 
@@ -77,12 +77,8 @@ def bind(
         raise InputError(f"a {family} response needs numbers or two labels, but y has {len(labels)}: {labels!r:.80}")
     if family == "gaussian":
         return Gaussian(values)
-    _refuse_rows(
-        (values < 0) | (values > MOST_COUNT) | (values % 1 != 0),
-        values,
-        place,
-        "a count must be a whole number from 0 to 10¹⁵",
-    )
+    no_count = (values < 0) | (values > MOST_COUNT) | (values % 1 != 0)
+    _refuse_rows(no_count, values, place, "a count must be a whole number from 0 to 10¹⁵")
     return (Poisson if family == "poisson" else NegativeBinomial)(values)
 
 
