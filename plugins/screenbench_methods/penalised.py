@@ -92,7 +92,9 @@ def _initial_estimates(data: Data, initial: Initial) -> Floats:
 
 
 def _path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: float | None) -> Path:
-    from screenbench_methods.kernels.penalised import penalised_path
-    from screenbench_methods.weighted.grouped import grouped_path
+    if data.family == "multinomial":
+        from screenbench_methods.weighted.grouped import grouped_path as path
+    else:
+        from screenbench_methods.kernels.penalised import penalised_path as path
 
-    return (grouped_path if data.family == "multinomial" else penalised_path)(data, penalty, n_lambdas, lambda_ratio)
+    return path(data, penalty, n_lambdas, lambda_ratio)

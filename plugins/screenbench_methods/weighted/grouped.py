@@ -9,6 +9,8 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from scipy.linalg.blas import dsyrk
+from scipy.linalg.lapack import dpotrf, dpotrs
 
 from screenbench import Data, Path
 from screenbench.kernels import TIE, Floats, Indices
@@ -18,6 +20,7 @@ from screenbench_methods.kernels.steps import accept, current_lambda, halve, is_
 from screenbench_methods.penalties import Penalty
 
 _MOST_TURNS, _MOST_HALVINGS = 200, 60
+_ROUGHLY = 0.01  # of λ: until it is known which columns enter
 _TOLERANCE = 1e-9  # of the null residual's root mean square
 
 
@@ -57,7 +60,9 @@ class _Solver:
         self._data, self._likelihood, self._ridge, classes = data, data.likelihood, ridge, len(data.y)
         self._base, self._panel = self._likelihood.start.design, panel_for(data, probes=classes)
         self._contrasts = np.linalg.svd(np.ones((1, classes)))[2][1:]
-        self._against_last = self._contrasts[:, :-1] - self._contrasts[:, -1:]  # as the likelihood has its terms
+        # The likelihood's terms are each class against the last.
+        self._to_terms = np.linalg.inv(self._contrasts[:, :-1] - self._contrasts[:, -1:])
+        self._factored: bytes | None = None  # the columns for which the factor holds
         self._tolerance = _TOLERANCE * math.sqrt(np.vdot(data.y, data.y) / data.n)
         self._copies: list[int] = []
         self.move_to(np.empty(0, np.intp), self._likelihood.start.coef.T @ self._contrasts.T)
@@ -72,17 +77,21 @@ class _Solver:
 
     def solve(self, lam: float, weights: Floats) -> bool:
         """False if the model outgrows any use, or the conditions cannot be met."""
+        tolerance = max(_ROUGHLY * lam, self._tolerance)
         for _ in range(_MOST_TURNS):
-            if not self._settle(weights, lam * self._ridge):
-                return False
-            if not self._let_in(weights):
-                return True
-            if len(self.columns) > 2 * self._data.max_size + 30:
+            error = self._settle(weights, lam * self._ridge, tolerance)
+            if error > tolerance or len(self.columns) > 2 * self._data.max_size + 30:
                 break
+            if self._let_in(weights, error):
+                tolerance = max(tolerance / 10, self._tolerance)
+            elif error <= self._tolerance:
+                return True
+            else:
+                tolerance = self._tolerance
         return False
 
-    def _let_in(self, weights: Floats) -> bool:
-        """The worst violators enter, a hair's breadth along their gradients. False if there is none."""
+    def _let_in(self, weights: Floats, error: float) -> bool:
+        """The worst violators enter, a hair's breadth along their gradients. False if none exceeds the `error`."""
         data, panel, residual = self._data, self._panel, self.model.residual
         for k, row in enumerate(residual):
             set_probe(panel, k, row)
@@ -95,7 +104,7 @@ class _Solver:
         vectors = data.take(near).T
         gradients = vectors @ (self._contrasts @ residual).T / data.n
         lengths = np.linalg.norm(gradients, axis=1)
-        excesses = np.round((lengths - weights[near]) / (10 * self._tolerance))
+        excesses = np.round((lengths - weights[near] - error) / (10 * self._tolerance))
         worst = np.argsort(-excesses, kind="stable")[: min(np.count_nonzero(excesses > 0), 4 + len(self.columns) // 4)]
         design = np.concatenate([self.model.design, vectors[worst]])
         is_copy = np.tril(np.abs(vectors[worst] @ design.T) > (1 - TIE) * data.n, len(self.model.design) - 1).any(
@@ -108,32 +117,40 @@ class _Solver:
         self.move_to(np.append(self.columns, near[new]), np.concatenate([self.coef, coef]), design)
         return bool(worst.size)
 
-    def _settle(self, all_weights: Floats, ridge: float) -> bool:
-        free, n = len(self._base), self._data.n
+    def _settle(self, all_weights: Floats, ridge: float, tolerance: float) -> float:
+        """Solve for the active columns, and return the largest error left in their gradients."""
+        free, n, last = len(self._base), self._data.n, np.inf
         for _ in range(_MOST_TURNS):
             coef, model, weights = self.coef, self.model, np.append(np.zeros(free), all_weights[self.columns])
             ridges = np.repeat([0.0, ridge], [free, len(self.columns)])
-            lengths = np.maximum(np.linalg.norm(coef, axis=1), 1e-300)
+            lengths = np.maximum(np.sqrt(np.einsum("aq,aq->a", coef, coef)), 1e-300)
             directions, stiffness = coef / lengths[:, None], weights / lengths
             excess = model.design @ (self._contrasts @ model.residual).T / n - (stiffness + ridges)[:, None] * coef
-            if np.abs(excess).max() <= self._tolerance:
-                return True
-            try:
-                step = self._newton_step(excess, directions, stiffness, ridges)
-            except np.linalg.LinAlgError:
-                break
+            if (error := float(np.abs(excess).max())) <= tolerance:
+                return error
+            # A larger factor costs more to renew, and so may grow staler.
+            if self._factored != self.columns.tobytes() or error > last * min(excess.size / 1000, 0.4):
+                blocks = (stiffness + ridges + 1e-12)[:, None, None] * np.eye(excess.shape[1])
+                if not self._factorise(blocks - np.einsum("a,aq,ar->aqr", stiffness, directions, directions)):
+                    break
+            step = dpotrs(self._factor, (excess @ self._to_terms.T).ravel())[0].reshape(excess.shape) @ self._to_terms
             if not self._descend(step, directions, weights, ridges):
                 break
-        return False
+            last = error
+        return np.inf
 
-    def _newton_step(self, excess: Floats, directions: Floats, stiffness: Floats, ridges: Floats) -> Floats:
-        (size, terms), turn = excess.shape, self._against_last
-        information = self._likelihood.information(self.model) / self._data.n
-        hessian = turn @ (information.reshape(-1, terms) @ turn.T).reshape(size, terms, -1)
-        blocks = np.einsum("aqar->aqr", hessian.reshape(size, terms, size, terms))
-        blocks += (stiffness + ridges + 1e-12)[:, None, None] * np.eye(terms)
-        blocks -= stiffness[:, None, None] * directions[:, :, None] * directions[:, None, :]
-        return np.linalg.solve(hessian.reshape(excess.size, -1), excess.ravel()).reshape(excess.shape)
+    def _factorise(self, penalty_blocks: Floats) -> bool:
+        """The objective's Hessian, in the likelihood's own terms. Of this size, matrix products form it fastest."""
+        design, (size, terms, _) = self.model.design / math.sqrt(self._data.n), penalty_blocks.shape
+        scaled = design[:, None] * self.model.loss.weights[:terms]
+        hessian = dsyrk(-1.0, scaled.reshape(size * terms, -1).T, trans=1)
+        entries = hessian.T.reshape(size, terms, size, terms)
+        for term in range(terms):
+            entries[:, term, :, term] += scaled[:, term] @ design.T
+        np.einsum("aqar->aqr", entries)[:] += self._to_terms @ penalty_blocks @ self._to_terms.T
+        self._factor, failure = dpotrf(hessian, overwrite_a=True, clean=False)
+        self._factored = None if failure else self.columns.tobytes()
+        return not failure
 
     def _descend(self, step: Floats, directions: Floats, weights: Floats, ridges: Floats) -> bool:
         """Halve the step until the objective falls. A column that it takes through zero leaves."""
