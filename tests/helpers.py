@@ -54,7 +54,7 @@ def raw_path(X, y, function, max_size, problem=None, **params):
         return seen[0]
 
     screener = screenbench.Screener("spy", spy, families=screenbench.FAMILIES)
-    screenbench.screen(X, y, screener, max_size=max_size, criterion="none", **problem or {})
+    screenbench.screen(X, y, screener, max_size=max_size, criterion="none", **problem or {"family": "gaussian"})
     path = seen[0]
     coefs = np.zeros((*path.coefs.shape[:-1], X.shape[1]))
     coefs[..., path.columns] = path.coefs

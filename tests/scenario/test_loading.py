@@ -134,4 +134,4 @@ def test_a_grid_gives_every_combination_with_the_seeds_of_plain_designs(tmp_path
 
 @pytest.mark.parametrize("name", bundled_scenarios())
 def test_bundled_scenarios_load_by_name(name):
-    assert load_scenario(name).name.startswith(name)
+    assert load_scenario(name).name.replace("-", "_").startswith(name)
