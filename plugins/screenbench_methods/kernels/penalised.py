@@ -182,7 +182,8 @@ def _move(walk: Walk, scanner: Scanner, quadratic: Quadratic | None, violators: 
         return Status.DIVERGED
     bar(watch, active.columns[: active.size[0]], ACTIVE)
     if count > 0:
-        _review_entry(walk, violators, count, outcome)
+        # Under a likelihood the fit has moved on since, so a column may have had good reason to leave again.
+        _review_entry(walk, violators, count, outcome, quadratic is None or outcome != Entry.ENTERED)
     set_probe(scanner, active.residual)
     return Status.RUNNING
 
@@ -201,12 +202,12 @@ def _let_in(walk: Walk, scanner: Scanner, quadratic: Quadratic | None, violators
 
 
 @part
-def _review_entry(walk: Walk, violators: Indices, count: int, outcome: Entry) -> None:
+def _review_entry(walk: Walk, violators: Indices, count: int, outcome: Entry, may_bar: bool) -> None:
     """Bar a lone column that did not stay, and fit the next batch to how many did."""
     watch, active, stayed = walk.watch, walk.active, 0
     for j in violators[:count]:
         stayed += watch.barred[j] == ACTIVE
-    if count == 1 and stayed == 0:  # so its violation was rounding error
+    if count == 1 and stayed == 0 and may_bar:  # so its violation was rounding error
         # A column of weight zero is stuck only in the span of others like it, and those never leave.
         lasting = outcome == Entry.DUPLICATE or (outcome == Entry.STUCK and active.weights[violators[0]] == 0.0)
         watch.barred[violators[0]] = FOREVER if lasting else walk.steps.tried[0]
