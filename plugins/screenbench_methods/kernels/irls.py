@@ -3,25 +3,22 @@
 Each turn solves on the quadratic, compares it with the likelihood there, and expands the likelihood again. W, and
 so the Cholesky factor, is renewed only when the old one slows the convergence. A step that overshoots is taken again
 with twice the curvature, which halves it.
-
-SCAD and MCP are solved as a weighted lasso whose weights move at each turn. The solver's own concave steps would hold
-v fixed, and overshoot: near a perfect fit, v falls about as fast as |β| grows.
 """
 
 import numpy as np
 
-from screenbench.families.kernels.likelihoods import curve, evaluate
+from screenbench.families.kernels.likelihoods import evaluate
 from screenbench.kernels import Floats
-from screenbench.kernels.compiled import kernel, part, subroutine
+from screenbench.kernels.compiled import part, subroutine
 from screenbench.kernels.vectors import add_multiple, dot
 from screenbench_methods.kernels.active_set import (
     CONDITION,
     ActiveSet,
-    derivative,
     extend_factor,
     update_residual,
     weigh,
 )
+from screenbench_methods.kernels.moving_weights import follow_weights, set_weights
 from screenbench_methods.kernels.newton import settle
 from screenbench_methods.kernels.quadratic import Quadratic, curve_column, orthonormalise_base
 
@@ -44,8 +41,7 @@ def follow(quadratic: Quadratic, active: ActiveSet, to_the_end: bool) -> bool:
     last_gap, pace, overshot, size = np.inf, 1.0, False, -1
     quadratic.is_exact[0] = False
     if is_concave:
-        _find_drifts(quadratic, active)
-        _move_weights(quadratic, active, 1.0)
+        set_weights(quadratic, active)
     for _ in range(_MOST_TURNS):
         is_lost, quadratic.is_lost[0] = quadratic.is_lost[0], False
         if not is_lost and not settle(active):
@@ -67,13 +63,7 @@ def follow(quadratic: Quadratic, active: ActiveSet, to_the_end: bool) -> bool:
         else:
             gap, drift = _gap(quadratic, active), 0.0
             if is_concave:
-                drift, contraction = _find_drifts(quadratic, active)
-                # Aitken's pace, which would cancel a drift that only shrinks by a fixed factor.
-                pace = (
-                    min(max(pace / (1 - contraction), 0.1), 5.0) if contraction < 1 and size == active.size[0] else 1.0
-                )
-                pace = min(pace, _safe_pace(quadratic, active))
-                _move_weights(quadratic, active, pace)
+                drift, pace = follow_weights(quadratic, active, pace, size == active.size[0])
             if not is_lost and max(gap, drift) <= enough:
                 quadratic.is_exact[0] = max(gap, drift) <= exact
                 break
@@ -181,42 +171,3 @@ def _gap(quadratic: Quadratic, active: ActiveSet) -> float:
     for i in range(quadratic.loss.residual.shape[1]):
         total += (quadratic.loss.residual[0, i] - active.residual[i]) ** 2
     return np.sqrt(total)
-
-
-@subroutine
-def _find_drifts(quadratic: Quadratic, active: ActiveSet) -> tuple[float, float]:
-    """How far each weight is from p′(v|β|), with v = xᵀWx / n where the loss was last evaluated.
-
-    Return the largest, and how much of the last drifts remains in these.
-    """
-    largest, overlap, before, lam = 0.0, 0.0, 1e-300, active.lam[0]
-    for a in range(active.size[0]):
-        vector = active.vectors[active.slots[a]]
-        curve(quadratic.loss, quadratic.loss.weights, vector, np.intp(0), quadratic.scratch)  # type: ignore[arg-type]
-        value = dot(vector, quadratic.scratch[0]) * abs(active.beta[a])
-        drift = derivative(lam, value, lam, quadratic.slope, active.flat) - active.weights[active.columns[a]]
-        largest, overlap, before = (
-            max(largest, abs(drift)),
-            overlap + drift * quadratic.drifts[a],
-            before + quadratic.drifts[a] ** 2,
-        )
-        quadratic.drifts[a] = drift
-    return largest, overlap / before
-
-
-@part
-def _safe_pace(quadratic: Quadratic, active: ActiveSet) -> float:
-    """At which the drifts would shrink the whole fit by a quarter. Near a perfect fit, very little does that."""
-    push, stiffness = 1e-300, dot(quadratic.eta[0], active.y) - dot(quadratic.eta[0], active.residual)
-    for a in range(active.size[0]):
-        push += abs(active.beta[a]) * quadratic.drifts[a]
-    return 0.25 * stiffness / push if push > 0.0 and stiffness > 0.0 else np.inf
-
-
-@kernel
-def _move_weights(quadratic: Quadratic, active: ActiveSet, pace: float) -> None:
-    for a in range(active.size[0]):
-        j, weight = active.columns[a], active.weights[active.columns[a]]
-        if weight == 0.0:  # it was free to change sign
-            active.signs[a] = np.sign(active.beta[a])
-        active.weights[j] = min(max(weight + pace * quadratic.drifts[a], 0.0), active.lam[0])

@@ -61,13 +61,13 @@ def _moves(
         return
     own = slice(-size * terms, None)
     coef = model.coef[:terms, -size:].T
-    covariances = np.einsum("aqar->aqr", search.covariance[own, own].reshape(size, terms, size, terms))
+    covariances = np.einsum("aqar->aqr", scored.model_covariance[own, own].reshape(size, terms, size, terms))
     dropped = model.deviance + _wald(coef, covariances)
     for a in np.argsort(dropped, kind="stable")[:_MOVES_TRIED].tolist():
         yield columns[:a] + columns[a + 1 :], dropped[a]
 
     # With a candidate in, the other coefficients shift, and their covariance grows.
-    pulls = (scored.expansion.across[:candidates] @ search.covariance[:, own]).reshape(-1, terms, size, terms)
+    pulls = (scored.expansion.across[:candidates] @ scored.model_covariance[:, own]).reshape(-1, terms, size, terms)
     shifted = coef - np.einsum("mqar,mq->mar", pulls, scored.steps[:candidates])
     widened = covariances + np.einsum("mqar,mqs,msat->mart", pulls, scored.covariances[:candidates], pulls)
     swapped = model.deviance - scored.scores[:candidates, None] + _wald(shifted, widened)

@@ -25,6 +25,7 @@ class Scored(NamedTuple):
     expansion: Expansion
     steps: Floats  # the first Newton step in each one's own coefficients
     covariances: Floats  # of those
+    model_covariance: Floats
 
 
 class WeightedProjection:
@@ -33,12 +34,12 @@ class WeightedProjection:
     A column's score is |xᵀr|² or, if `rescale`, the score statistic given those columns.
     """
 
+    residual = None  # r is no response, so a nested fit has to keep the columns instead
+
     def __init__(self, data: Data, *, rescale: bool, capacity: int) -> None:
         self._data, self._likelihood, self._rescale = data, data.likelihood, rescale
         self._engine = Projection(data, rescale=rescale, capacity=capacity)
         self.clear()
-
-    residual = None  # it is no response, so a nested fit has to keep the columns instead
 
     def clear(self) -> None:
         self._engine.clear()
@@ -66,16 +67,19 @@ class WeightedProjection:
         columns = np.unique(np.concatenate([np.empty(0, np.intp), *lists]))
         vectors = self._data.take(columns).T
         gradients, across, own = expansion = self._likelihood.expand(self.model, vectors)
-        least = IN_SPAN * np.einsum("mqq->m", own) + 1e-13 * self.model.loss.total
-        self.covariance = inverse(self._likelihood.information(self.model), 1e-13 * self.model.loss.total)
-        covariances = inverse(own - across @ self.covariance @ across.transpose(0, 2, 1), least[:, None])
+        rounding = 1e-13 * self.model.loss.total
+        least = IN_SPAN * np.einsum("mqq->m", own) + rounding
+        covariance = inverse(self._likelihood.information(self.model), rounding)
+        covariances = inverse(own - across @ covariance @ across.transpose(0, 2, 1), least[:, None])
         steps = np.einsum("mqr,mr->mq", covariances, gradients)
         scores = np.einsum("mq,mq->m", steps, gradients)
         merits = scores if self._rescale else np.square(vectors @ self.model.residual.T).sum(axis=1)
         order = np.argsort(-np.round(merits / max(merits.max(initial=0), 1e-300), _PLACES), kind="stable")
         order = order[scores[order] > 0][:count]
         ordered = Expansion(*(part[order] for part in expansion))
-        return Scored(columns[order], scores[order], vectors[order], ordered, steps[order], covariances[order])
+        return Scored(
+            columns[order], scores[order], vectors[order], ordered, steps[order], covariances[order], covariance
+        )
 
     def add_best(self, scored: Scored | None = None) -> bool:
         """Add the best column, and say whether there was one that lowers the deviance.
