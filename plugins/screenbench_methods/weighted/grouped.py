@@ -27,7 +27,7 @@ _TOLERANCE = 1e-9  # of the null residual's root mean square
 def grouped_path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: float | None) -> Path:
     steps, solver = steps_for(data, penalty, n_lambdas, lambda_ratio), _Solver(data, penalty.ridge)
     kept: list[tuple[float, Indices, Floats]] = []
-    last, capped = (solver.columns, solver.coef), False
+    last, capped, best = (solver.columns, solver.coef), False, np.inf
     while not capped:
         lam, before = current_lambda(steps), len(kept[-1][1]) if kept else 0
         solved = lam >= steps.crowded and solver.solve(lam, penalty.weights(lam, data.d))
@@ -41,7 +41,9 @@ def grouped_path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: flo
             last = solver.columns, solver.coef
             kept += [solver.solution(lam)] * (is_on_grid(steps) or size > before)
             capped = not is_on_grid(steps) and size > before and is_near_cap(steps, size)
-            if solver.model.deviance <= least_deviance(data) or not accept(steps, size):
+            # Its models are costly, so it ends where a model's price alone would lose to one that it has.
+            best = min(best, float(data.misfit(solver.model.deviance)) + size * data.price)
+            if solver.model.deviance <= least_deviance(data) or size * data.price > best or not accept(steps, size):
                 break
     if not kept:
         return replace(Path.nested(np.empty(0, np.intp)), capped=True)
