@@ -5,12 +5,13 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Gt, Le, Lt
 
-from screenbench import Data, Selection
+from screenbench import Data, InputError, Selection
 from screenbench.kernels import Floats
 from screenbench_methods.quantile_regression import fitted_quantiles
 from screenbench_methods.screens import Size, rank_then_by_correlation, screen_size
 
 _DEGREE = 3
+_MOST_PAIRED = 20_000  # samples, whose distances are all held at once
 _FAR_OUT = 1000.0  # median distances from the quantile
 
 
@@ -19,6 +20,8 @@ def dc_sis(data: Data, *, size: Size | None = None) -> Selection:
     from screenbench_methods.kernels.distance import distance_correlations, joint_distance_correlations
 
     if data.family == "multivariate":
+        if data.n > _MOST_PAIRED:
+            raise InputError(f"for a multivariate response, {data.n:,} samples is past the limit of {_MOST_PAIRED:,}")
         scores = joint_distance_correlations(data)
     elif data.family == "multinomial":
         # Distinct classes lie at one distance, which is half the sum of the distances between their indicators.

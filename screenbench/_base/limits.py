@@ -9,6 +9,7 @@ SCREENERS = 200
 FITS = 20_000_000
 COLUMNS = 50_000_000
 MATRIX_ELEMENTS = 4_000_000_000
+PARAMETERS = 10_000  # of one fit by likelihood, whose Hessian is dense
 
 
 def enforce(count: int, limit: int, what: str, *location: str | int) -> None:

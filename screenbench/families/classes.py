@@ -25,6 +25,9 @@ class _Classes(Modelled):
     @abstractmethod
     def likeliest(self, predictor: Floats) -> Array: ...
 
+    def is_separated_by(self, predictor: Floats) -> bool:
+        return bool((self.likeliest(predictor) == self.values).all())
+
     def strata(self) -> Array:
         return self.values
 

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from screenbench._base import limits
 from screenbench._base.arrays import Floats, Indices, read_only
 from screenbench._base.threads import split
 from screenbench.families.interface import Family, Refit
@@ -28,6 +29,8 @@ class HasLikelihood(Family, Protocol):
     def loss(self, *, shrunk: bool = False) -> Loss: ...
 
     def null_levels(self) -> Floats: ...
+
+    def is_separated_by(self, predictor: Floats) -> bool: ...
 
     def misfit(self, deviances: Floats, n: int) -> Floats: ...
 
@@ -136,10 +139,13 @@ class Likelihood:
         left, spreads, right = np.linalg.svd(frame.load(which) / math.sqrt(len(frame.rows)), full_matrices=False)
         used = spreads**2 > IN_SPAN
         vectors = right[used] * math.sqrt(len(frame.rows))
-        model = self.fit(vectors, self.start)
-        separated = not (model.finite and self.start.finite)
-        if separated and self.family.shrinks:
-            model = self.fit(vectors)
+        model = self.fit(vectors)
+        separated = self.family.is_separated_by(_without_lone_row(model.eta)) or not self.start.finite
+        if self.family.shrinks and not separated:
+            loss = self.start.loss.afresh(model.dispersion)
+            exact = self._maximised(loss, model.design, model.coef.copy(), np.array([model.eta]))
+            model, separated = exact if exact.finite else model, not exact.finite
+        separated = separated or not model.finite
         coef = model.coef[:, len(self._base) :] @ (left[:, used] / spreads[used]).T
         return Refit(_without_lone_row(_about_mean_class(coef)), _without_lone_row(model.residual), separated)
 
@@ -170,6 +176,7 @@ class Likelihood:
         """Each η is improved in place. The model is the last one's."""
         from screenbench.families.kernels.newton import fit_each, work_for
 
+        limits.enforce(len(design) * self.family.terms, limits.PARAMETERS, "coefficients to refit")
         deviance, finite = fit_each(loss, design, coef, etas, work_for(loss, len(design)), self.family.has_dispersion)
         return Model(design, coef, etas[-1], deviance, loss, finite)
 

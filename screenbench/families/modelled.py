@@ -36,6 +36,10 @@ class Modelled(ABC):
     @abstractmethod
     def strata(self) -> Array: ...
 
+    def is_separated_by(self, predictor: Floats) -> bool:
+        """Whether scaling this up would fit every sample perfectly. False where that is not easily told."""
+        return False
+
     def misfit(self, deviances: Floats, n: int) -> Floats:
         return deviances / n
 
