@@ -15,9 +15,20 @@ _ID_NAME = re.compile(
 )
 _ID_ENDING = re.compile(r"(?i:(^|[ _.-])(e?id|no\.?|nr\.?|(bar)?code)|#)$|[a-z](ID|Id|Nr|No)$")
 _ANNOTATION = re.compile(
-    r"chr|chrom|chromosome|pos|position|start|end|length|\(c\)m|entrez\w*|basemean|rt|m/?z"
+    r"chr|chrom|chromosome|pos|position|start|end|strand|length|\(c\)m|entrez\w*|basemean|rt|m/?z"
     r"|(wavelength|wavenumber|raman shift|retention time|ppm|nm)\b.*"
 )
+# HTSeq's, with the underscores that old versions lack or the X that R adds, and STAR's.
+_COUNTERS_TOTAL = re.compile(
+    r"(x?__)?(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"
+    r"|n_(unmapped|multimapping|nofeature|ambiguous)",
+    re.IGNORECASE,
+)
+
+
+def is_counters_total(name: str) -> bool:
+    """A count of the reads that went to no gene."""
+    return _COUNTERS_TOTAL.fullmatch(name) is not None
 
 
 def is_id_name(name: str) -> bool:

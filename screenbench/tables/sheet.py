@@ -7,9 +7,10 @@ import numpy as np
 
 from screenbench._base.arrays import Array, Indices, Mask
 from screenbench._base.errors import InputError
+from screenbench._base.text import folded
 from screenbench.tables.grid import Grid
 from screenbench.tables.labels import Labels, split_off_labels
-from screenbench.tables.names import find, first_repeat
+from screenbench.tables.names import find, first_repeat, is_counters_total, some
 from screenbench.tables.options import Options
 
 
@@ -47,7 +48,20 @@ class Sheet:
 
 
 def arrange(grid: Grid, options: Options, wanted: Collection[str] = ()) -> Sheet:
-    """`wanted` are columns that the caller will use, and so are not identifiers."""
+    """`wanted` are columns that the caller will use, and so are not identifiers, nor left out for any other reason."""
+    sheet = _turned(grid, options, wanted)
+    asked = set(map(folded, wanted))
+    totals = [
+        k for k in sheet.columns.tolist() if is_counters_total(sheet.names[k]) and folded(sheet.names[k]) not in asked
+    ]
+    if totals:
+        sheet.notes.append(
+            f"Left out the read counter's summaries: {len(totals)} ({some([sheet.names[k] for k in totals])})."
+        )
+    return sheet.without(totals)
+
+
+def _turned(grid: Grid, options: Options, wanted: Collection[str]) -> Sheet:
     transposed = options.transpose or grid.format in ("GEO", "GCT")
     notes, rows = list(grid.notes), np.arange(len(grid.values))
     if grid.format == "npy":

@@ -1,0 +1,55 @@
+"""Count matrices and their like, as their tools write them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from screenbench import InputError  # noqa: F401
+from screenbench.tables.dataset import read_dataset
+from screenbench.tables.options import Options, Outcome
+
+rng = np.random.default_rng(0)
+SAMPLES = [f"S{k:02}" for k in range(1, 13)]
+COUNTS = pd.DataFrame(rng.integers(0, 2000, (20, 12)), pd.Index([f"G{k}" for k in range(20)], name="gene"), SAMPLES)
+RESPONSE = pd.DataFrame({"sample": SAMPLES, "y": rng.standard_normal(12)})
+
+
+def read(folder, table, response=RESPONSE, **options):
+    table.to_csv(folder / "t.tsv", sep="\t")
+    response[::-1].to_csv(folder / "r.csv", index=False)
+    return read_dataset(folder / "t.tsv", Outcome("y"), Options(**options), response_file=folder / "r.csv")
+
+
+def names(dataset):
+    return [dataset.features.table.names[j] for j in dataset.features.columns]
+
+
+def assert_holds(dataset, counts):
+    features = dataset.features
+    np.testing.assert_array_equal(features.table.matrix.array[np.ix_(features.rows, features.columns)], counts.T)
+    np.testing.assert_allclose(dataset.response.values, RESPONSE["y"])
+
+
+@pytest.mark.parametrize("in_rows", [True, False])
+@pytest.mark.parametrize(
+    "totals",
+    [
+        ["__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"],
+        ["no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique"],
+        ["X__no_feature", "X__ambiguous"],
+        ["N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"],
+    ],
+)
+def test_a_counters_summaries_are_left_out_and_counted(tmp_path, totals, in_rows):
+    summaries = pd.DataFrame(rng.integers(0, 10**6, (len(totals), 12)), totals, SAMPLES)
+    table = pd.concat([summaries, COUNTS] if totals[0].startswith("N_") else [COUNTS, summaries])
+    dataset = read(tmp_path, table if in_rows else table.T, transpose=in_rows)
+    assert_holds(dataset, COUNTS)
+    assert f"read counter's summaries: {len(totals)}" in " ".join(dataset.notes)
+
+
+@pytest.mark.parametrize("strands", [["-"], ["+", "-", "-"], ["+;+", "-", "."]])
+def test_featurecounts_annotations_are_no_samples(tmp_path, strands):
+    places = {"Chr": 1, "Start": range(20), "End": range(700, 720), "Strand": np.resize(strands, 20), "Length": 600}
+    table = pd.DataFrame(places, COUNTS.index.rename("Geneid")).join(COUNTS)
+    assert_holds(read(tmp_path, table, transpose=True), COUNTS)
