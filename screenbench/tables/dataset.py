@@ -14,7 +14,7 @@ from screenbench.tables.events import check_not_survival
 from screenbench.tables.features import Features, describe_rows, read_sheet, reading, usable_features
 from screenbench.tables.grid import read_grid
 from screenbench.tables.join import join
-from screenbench.tables.names import find, require
+from screenbench.tables.names import find
 from screenbench.tables.options import Options, Outcome
 from screenbench.tables.response import family_of, find_response
 from screenbench.tables.sheet import Sheet
@@ -88,7 +88,7 @@ def _covariates(
     added: dict[str, Floats] = {}
     for name in dict.fromkeys(keep):
         holder = outcomes if find(name, sheet.names) is None else sheet
-        column = require(name, holder.names)
+        column = holder.only_one(name)
         if column not in holder.columns:
             raise InputError(f"{name!r} cannot be kept, since it is the response or has been left out")
         numeric = name not in levels and (holder.text is None or not holder.text[holder.rows, column].any())

@@ -9,7 +9,7 @@ from screenbench._base.errors import InputError
 from screenbench._base.text import folded
 from screenbench.families.labels import MISSING_WORDS
 from screenbench.tables.coding import coded_column
-from screenbench.tables.names import find, require
+from screenbench.tables.names import find
 from screenbench.tables.options import Outcome
 from screenbench.tables.sheet import Sheet
 
@@ -31,7 +31,7 @@ _ALIVE = re.compile(r"0:.*|alive|living|censored|no event|\w+.free")
 def read_events(sheet: Sheet, event: str, notes: list[str]) -> tuple[int, Floats]:
     """From COLUMN, or COLUMN=VALUE where that value marks an event: the column, and 1, 0 or NaN for each row."""
     name, _, marker = (event, "", "") if find(event, sheet.names) is not None else event.partition("=")
-    column = require(name, sheet.names)
+    column = sheet.only_one(name)
     codes, labels = coded_column(sheet, sheet.rows, column)
     values = dict(enumerate(labels)) or {code: f"{code:g}" for code in np.unique(codes[~np.isnan(codes)]).tolist()}
     listed = ", ".join(f"{value!r} ({np.count_nonzero(codes == code):,})" for code, value in list(values.items())[:6])

@@ -131,7 +131,7 @@ def _checked_names(grid: Grid, column: int, what: str, notes: list[str]) -> list
     where = f"column {grid.header[column]!r}" if grid.header[column] else "the unnamed column"
     if "" in names:
         raise InputError(f"{grid.place(names.index(''))} has no {what} name in {where}")
-    if repeat := first_repeat(names):
+    if what == "sample" and (repeat := first_repeat(names)):
         raise InputError(
             f"the {what} name {names[repeat[0]]!r} is repeated, on {' and '.join(map(grid.place, repeat))}; "
             f"make the names in {where} differ, or choose another column with --id"

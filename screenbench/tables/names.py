@@ -1,7 +1,8 @@
 """Matching the names that people type with those in a file."""
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from screenbench._base.errors import InputError, unknown
 from screenbench._base.text import folded
@@ -71,6 +72,18 @@ def first_repeat(names: Sequence[str]) -> tuple[int, int] | None:
         if seen.setdefault(name, position) != position:
             return seen[name], position
     return None
+
+
+def made_distinct(names: Sequence[str], among: Iterable[int]) -> tuple[list[str], dict[int, list[int]]]:
+    """With a number after each later use of a name at these places; and, by its first place, the later ones."""
+    distinct, taken, firsts, repeats = list(names), set(names), dict[str, int](), dict[int, list[int]]()
+    for place in among:
+        if (first := firsts.setdefault(names[place], place)) != place:
+            repeats.setdefault(first, []).append(place)
+            numbered = (f"{names[place]} ({k})" for k in itertools.count(len(repeats[first]) + 1))
+            distinct[place] = next(name for name in numbered if name not in taken)
+            taken.add(distinct[place])
+    return distinct, repeats
 
 
 def some(names: Sequence[str], most: int = 5) -> str:

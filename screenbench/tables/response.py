@@ -10,7 +10,7 @@ from screenbench.families.interface import Family
 from screenbench.families.reading import AmbiguousResponse, bind, check_informative, evident_family
 from screenbench.tables.coding import coded_column, coding_note
 from screenbench.tables.events import read_events
-from screenbench.tables.names import find, require, some
+from screenbench.tables.names import find, some
 from screenbench.tables.options import Missing, Outcome
 from screenbench.tables.sheet import Sheet
 
@@ -73,10 +73,7 @@ def _column(sheet: Sheet, response: str) -> int:
     )
     if sheet.grid.format in ("GEO", "GCT"):
         hint = ". For a GEO or GCT file, give the response in a second file, with --response-file"
-    column = require(response, sheet.names, hint)
-    if sheet.names.count(sheet.names[column]) > 1:
-        raise InputError(f"the name {response!r} is repeated")
-    return column
+    return sheet.only_one(response, hint)
 
 
 def _check_present(sheet: Sheet, column: int, values: Floats, missing: Missing) -> None:

@@ -1,7 +1,7 @@
 """A grid turned so that rows are samples, with its identifiers set apart from its variables."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from screenbench._base.errors import InputError
 from screenbench._base.text import folded
 from screenbench.tables.grid import Grid
 from screenbench.tables.labels import Labels, split_off_labels
-from screenbench.tables.names import find, first_repeat, is_counters_total, some
+from screenbench.tables.names import find, first_repeat, is_counters_total, made_distinct, require, some
 from screenbench.tables.options import Options
 
 
@@ -26,6 +26,7 @@ class Sheet:
     columns: Indices
     notes: list[str]
     id_column: str | None = None
+    repeats: Mapping[int, list[int]] = field(default_factory=dict)  # by column: the later ones that had its name
 
     @property
     def values(self) -> Array:
@@ -36,7 +37,16 @@ class Sheet:
         return self.grid.text.T if self.transposed and self.grid.text is not None else self.grid.text
 
     def without(self, columns: Collection[int]) -> "Sheet":
-        return replace(self, columns=self.columns[~np.isin(self.columns, list(columns))])
+        """And without any others that the file gives their names."""
+        gone = [k for column in columns for k in (column, *self.repeats.get(column, ()))]
+        return replace(self, columns=self.columns[~np.isin(self.columns, gone)])
+
+    def only_one(self, name: str, hint: str = "") -> int:
+        """The column of a name that must leave no doubt, such as the response's."""
+        column = require(name, self.names, hint)
+        if column in self.repeats or self.names.count(self.names[column]) > 1:
+            raise InputError(f"the name {name!r} is repeated, so it is not clear which is meant")
+        return column
 
     def spelt(self, rows: Indices, column: int) -> list[str]:
         constant = np.full_like(rows, column)
@@ -50,7 +60,10 @@ class Sheet:
 def arrange(grid: Grid, options: Options, wanted: Collection[str] = ()) -> Sheet:
     """`wanted` are columns that the caller will use, and so are not identifiers, nor left out for any other reason."""
     sheet = _turned(grid, options, wanted)
-    asked = set(map(folded, wanted))
+    names, repeats = made_distinct(sheet.names, sheet.columns.tolist())
+    sheet, asked = replace(sheet, names=names, repeats=repeats), set(map(folded, wanted))
+    if later := [names[k] for places in repeats.values() for k in places]:
+        sheet.notes.append(f"Repeated feature names were numbered: {len(later):,} ({some(later)}).")
     totals = [
         k for k in sheet.columns.tolist() if is_counters_total(sheet.names[k]) and folded(sheet.names[k]) not in asked
     ]
@@ -72,9 +85,9 @@ def _turned(grid: Grid, options: Options, wanted: Collection[str]) -> Sheet:
     header = [grid.header[k] for k in labels.data.tolist()]
     if "" in header:
         raise InputError(f"column {labels.data[header.index('')] + 1} has values but no name")
-    if repeat := first_repeat(header):
+    if transposed and (repeat := first_repeat(header)):
         first, second = labels.data[list(repeat)] + 1
-        raise InputError(f"the name {header[repeat[0]]!r} is repeated, in columns {first} and {second}")
+        raise InputError(f"the sample name {header[repeat[0]]!r} is repeated, in columns {first} and {second}")
     if not transposed:
         return Sheet(grid, False, grid.header, labels.names, rows, labels.data, notes, labels.column)
     notes.append(

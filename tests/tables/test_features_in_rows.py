@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from screenbench import InputError  # noqa: F401
 from screenbench.tables.dataset import read_dataset
 from screenbench.tables.options import Options, Outcome
 
@@ -53,3 +52,19 @@ def test_featurecounts_annotations_are_no_samples(tmp_path, strands):
     places = {"Chr": 1, "Start": range(20), "End": range(700, 720), "Strand": np.resize(strands, 20), "Length": 600}
     table = pd.DataFrame(places, COUNTS.index.rename("Geneid")).join(COUNTS)
     assert_holds(read(tmp_path, table, transpose=True), COUNTS)
+
+
+@pytest.mark.parametrize("in_rows", [True, False])
+def test_repeated_feature_names_are_made_distinct_and_dropped_together(tmp_path, in_rows):
+    table = COUNTS.rename(index={"G1": "1-Mar", "G2": "1-Mar (2)", "G5": "1-Mar", "G9": "1-Mar"})
+    dataset = read(tmp_path, table if in_rows else table.T, transpose=in_rows)
+    assert_holds(dataset, COUNTS)
+    assert [name for name in names(dataset) if "Mar" in name] == ["1-Mar", "1-Mar (2)", "1-Mar (3)", "1-Mar (4)"]
+    assert "Repeated feature names were numbered: 2" in " ".join(dataset.notes)
+    dropped = read(tmp_path, table if in_rows else table.T, transpose=in_rows, drop=("1-Mar",))
+    assert_holds(dropped, COUNTS.drop(["G1", "G5", "G9"]))
+
+
+def test_no_copy_of_the_response_is_left_among_the_features(tmp_path):
+    dataset = read(tmp_path, COUNTS.rename(index={"G1": "y", "G2": "y"}), transpose=True)
+    assert_holds(dataset, COUNTS.drop(["G1", "G2"]))
