@@ -318,3 +318,16 @@ def test_a_row_of_labels_under_the_header_of_a_transposed_table(tmp_path):
     assert (
         read(tmp_path, TABLE.assign(y=list("ab") * 4).T.to_csv(), transpose=True).response.values.tolist() == [0, 1] * 4
     )
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#REF!", "#VALUE!", "#NUM!", "#N/A"])
+def test_a_workbooks_error_cell_is_what_it_is_in_a_csv_file(tmp_path, error):
+    table = TABLE.astype(object)
+    table.iloc[2, 2] = error
+    table.to_excel(tmp_path / "t.xlsx")
+    for content, name in ((None, "t.xlsx"), (table.to_csv(), "t.csv")):
+        if error == "#N/A":
+            assert frame(read(tmp_path, content, name, missing="mean"))["b c"].notna().all()
+        else:
+            with pytest.raises(InputError, match=f"line 4, sample 's2', column 'b c': '{error}' is text"):
+                read(tmp_path, content, name, missing="mean")
