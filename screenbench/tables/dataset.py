@@ -3,6 +3,7 @@
 import pathlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from screenbench.tables.coding import numeric_columns
 from screenbench.tables.events import check_not_survival
 from screenbench.tables.features import Features, describe_rows, read_sheet, reading, usable_features
 from screenbench.tables.grid import read_grid
-from screenbench.tables.join import join
+from screenbench.tables.join import join, names_the_columns
 from screenbench.tables.names import find
 from screenbench.tables.options import Options, Outcome
 from screenbench.tables.response import family_of, find_response
@@ -40,16 +41,16 @@ def read_dataset(
 ) -> Dataset:
     """`keep_levels` are covariates whose values are labels even if they look like numbers."""
     keep = [*keep, *keep_levels]
+    source = None if response_file is None else _response_sheet(response_file, outcome, options)
     with reading(path):
-        sheet = read_sheet(path, options, [*keep, *([] if response_file else outcome.columns)])
+        in_rows = None if source is None else partial(names_the_columns, source, outcome.response)
+        sheet = read_sheet(path, options, [*keep, *([] if source else outcome.columns)], in_rows)
     notes = list(sheet.notes)
     # `outcomes` holds the response, for the same samples in the same order. It may be the same sheet.
     with reading(response_file or path):
         outcomes = sheet
-        if response_file:
-            sheet, outcomes = join(
-                sheet, _response_sheet(response_file, outcome, options), outcome.response, options, notes
-            )
+        if source:
+            sheet, outcomes = join(sheet, source, outcome.response, options, notes)
         response = find_response(outcomes, outcome, options.missing, notes)
         if len(known := response.known) < len(sheet.rows):
             notes.append(f"Dropped samples with no response: {describe_rows(sheet, np.delete(sheet.rows, known))}.")
@@ -103,6 +104,7 @@ def _covariates(
 
 
 def _response_sheet(path: pathlib.Path, outcome: Outcome, options: Options) -> Sheet:
-    grid = read_grid(path, Options(decimal=options.decimal), outcome.columns)
+    with reading(path):
+        grid = read_grid(path, Options(decimal=options.decimal), outcome.columns)
     names = [outcome.response] if grid.format == "npy" and len(grid.header) == 1 else grid.header
     return Sheet(grid, False, names, None, np.arange(len(grid.values)), np.arange(len(names)), grid.notes)

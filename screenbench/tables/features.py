@@ -1,7 +1,7 @@
 """The usable matrix of a sheet: dropped columns gone, labels coded and missing values dealt with."""
 
 import pathlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -14,7 +14,7 @@ from screenbench.matrix.numbers import as_floats
 from screenbench.matrix.table import Table
 from screenbench.screening.inputs import MIN_SAMPLES
 from screenbench.tables.coding import numeric_columns
-from screenbench.tables.grid import read_grid
+from screenbench.tables.grid import Grid, read_grid
 from screenbench.tables.names import find, require, some
 from screenbench.tables.options import Missing, Options
 from screenbench.tables.sheet import Sheet, arrange
@@ -41,10 +41,15 @@ def reading(path: pathlib.Path) -> Iterator[None]:
         raise InputError(f"{path}: {error}") from None
 
 
-def read_sheet(path: pathlib.Path, options: Options, wanted: Collection[str] = ()) -> Sheet:
-    """The file's variables, without those that are to be dropped."""
+def read_sheet(
+    path: pathlib.Path, options: Options, wanted: Collection[str] = (), in_rows: Callable[[Grid], bool] | None = None
+) -> Sheet:
+    """The file's variables, without those that are to be dropped. `in_rows` may show that features are in rows."""
     named = [*wanted, *options.drop]
     grid = read_grid(path, options, [*(() if options.transpose else named), *filter(None, [options.id])])
+    if in_rows and not options.transpose and not grid.format and in_rows(grid):
+        options = replace(options, transpose=True)
+        grid.notes.append("The response's sample IDs are the data's column names.")
     sheet = arrange(grid, options, named)
     columns, rows = [], []
     for name in options.drop:

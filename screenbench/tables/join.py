@@ -9,8 +9,10 @@ import numpy as np
 from screenbench._base.errors import InputError
 from screenbench._base.text import folded
 from screenbench.tables.features import describe_rows
+from screenbench.tables.grid import Grid
 from screenbench.tables.labels import can_hold_ids, is_named_id
-from screenbench.tables.names import first_repeat, require, some
+from screenbench.tables.names import find, first_repeat, require, some
+from screenbench.tables.numbers import looks_numeric
 from screenbench.tables.options import Options
 from screenbench.tables.sheet import Sheet
 
@@ -56,6 +58,41 @@ def join(sheet: Sheet, source: Sheet, response: str, options: Options, notes: li
     return replace(sheet, rows=sheet.rows[partners >= 0]), replace(source, rows=partners[partners >= 0])
 
 
+def names_the_columns(source: Sheet, response: str, grid: Grid) -> bool:
+    """Whether the response's IDs are most of a table's column names, and so its features are in rows."""
+    header = set(map(_plain, grid.header))
+    for column in _possible_ids(source, response):
+        ids = set(map(_plain, source.grid.column(column)))
+        # A covariate's whole numbers may happen to be names of features, so numbers must be called IDs.
+        if len(ids & header) > len(header) / 2 and (
+            is_named_id(source.grid, column) or not any(map(looks_numeric, ids))
+        ):
+            return not any(ids & set(map(_plain, grid.column(k))) for k in (0, len(grid.header) - 1))
+    return False
+
+
+def _possible_ids(source: Sheet, response: str) -> list[int]:
+    others = set(range(len(source.names))) - {find(response, source.names)}
+    return [] if source.grid.format == "npy" else [k for k in sorted(others) if can_hold_ids(source.grid, k)]
+
+
+def _no_shared_ids(ids: list[str], source: Sheet, response: str) -> InputError:
+    """With both sides' IDs and, where one side's lie within the other's, the mend."""
+    columns = {source.names[k]: source.grid.column(k) for k in _possible_ids(source, response)}
+    named = [name for name in columns if is_named_id(source.grid, source.names.index(name))]
+    message = f"no column holds the data's sample IDs ({some(ids, 3)})"
+    for name in named or [name for name, cells in columns.items() if not first_repeat(cells)][:1]:
+        message += f"; column {name!r} has {some(columns[name], 3)}"
+        pairs = ((ours, theirs) for theirs in filter(None, columns[name][:20]) for ours in ids)
+        if pair := next((pair for pair in pairs if _lies_within(*sorted(pair, key=len))), None):
+            return InputError(f"{message}. {pair[0]!r} may be {pair[1]!r}: if so, write the IDs alike in both files")
+    return InputError(f"{message}. Rows are never paired by position")
+
+
+def _lies_within(short: str, long: str) -> bool:
+    return len(short) > 1 and re.search(rf"(?<![^\W_]){re.escape(short)}(?![^\W_])", long, re.IGNORECASE) is not None
+
+
 def _plain(label: str) -> str:
     """An ID whatever its case, and 7 whether it is written 007 or 7.0."""
     number = re.fullmatch(r"0*(\d+)(\.0*)?", label)
@@ -71,7 +108,7 @@ def _id_column(sheet: Sheet, source: Sheet, ids: list[str], response: int) -> in
         if k != response and overlap and (same or sheet.grid.format == "npy" or can_hold_ids(source.grid, k)):
             merits[k] = same, is_named_id(source.grid, k), overlap
     if not merits:
-        raise InputError(f"no column holds the data's sample IDs ({some(ids)}); rows are never paired by position")
+        raise _no_shared_ids(ids, source, source.names[response])
     best = [k for k, merit in merits.items() if merit == max(merits.values())]
     if any(source.grid.column(k) != source.grid.column(best[0]) for k in best):
         names = some([source.names[k] for k in best])

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from screenbench import InputError
 from screenbench.tables.dataset import read_dataset
 from screenbench.tables.options import Options, Outcome
 
@@ -68,3 +69,25 @@ def test_repeated_feature_names_are_made_distinct_and_dropped_together(tmp_path,
 def test_no_copy_of_the_response_is_left_among_the_features(tmp_path):
     dataset = read(tmp_path, COUNTS.rename(index={"G1": "y", "G2": "y"}), transpose=True)
     assert_holds(dataset, COUNTS.drop(["G1", "G2"]))
+
+
+@pytest.mark.parametrize("label", ["gene", "#OTU ID", None])
+def test_features_are_in_rows_where_the_responses_ids_name_the_columns(tmp_path, label):
+    table = COUNTS.rename_axis(label).assign(taxonomy="k__Bacteria; p__Firmicutes")
+    dataset = read(tmp_path, table.set_axis(pd.Index(range(74000, 74020), name=label)) if label == "#OTU ID" else table)
+    assert_holds(dataset, COUNTS)
+    assert "sample IDs are the data's column names" in " ".join(dataset.notes)
+
+
+def test_numbered_features_are_not_taken_for_numbered_samples(tmp_path):
+    table = COUNTS.T.iloc[:, :12].set_axis(range(101, 113), axis=1).set_axis(pd.Index(range(101, 113), name="id"))
+    assert_holds(read(tmp_path, table, RESPONSE.assign(sample=range(101, 113))), COUNTS[:12])
+    by_age = RESPONSE.assign(age=range(101, 113))
+    assert_holds(read(tmp_path, table.set_axis(pd.Index(SAMPLES, name="id")), by_age), COUNTS[:12])
+
+
+@pytest.mark.parametrize("form", ["aligned/{}.sorted.bam", "LFQ intensity {}", "{}-01", "{}_L001"])
+def test_ids_that_do_not_match_are_shown_from_both_sides_with_the_likely_mend(tmp_path, form):
+    with pytest.raises(InputError, match="column 'sample' has 'S12', 'S11'") as caught:
+        read(tmp_path, COUNTS.rename(columns=form.format), transpose=True)
+    assert f"{form.format('S12')!r} may be 'S12'" in str(caught.value)
