@@ -119,7 +119,7 @@ def worksheet_rows(path: pathlib.Path, sheet: str | None, wanted: Collection[str
                 filled = [name for name in filled if _mentions(sheets[name], wanted)] or filled
             if len(filled) > 1:
                 raise InputError(f"the sheets {', '.join(map(repr, filled))} all hold tables; choose one with --sheet")
-            rows = sheets[filled[0]].to_python(skip_empty_area=False, preserve_errors=True)
+            rows: Sequence[Sequence[Any]] = sheets[filled[0]].to_python(skip_empty_area=False, preserve_errors=True)
     except CalamineError as error:
         raise InputError(f"it cannot be read as a workbook: {error}") from None
     return (Row(line, [_as_text(value) for value in row]) for line, row in enumerate(rows, start=1))
