@@ -2,6 +2,8 @@
 
 import pathlib
 import re
+import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +15,7 @@ from screenbench._base.text import decode
 
 _TAG = "tag:yaml.org,2002:"
 _TEXT_KEYS = ("name", "label", "description", "source", "note")
+_ODD_SPACE = re.compile(r"(?:^[ -]*|[:,])([^\S ])")  # in an indent, or after a mark that needs a space
 
 
 class _Loader(yaml.SafeLoader):
@@ -36,9 +39,15 @@ class Document:
     path: pathlib.Path
     content: Any
     root: yaml.Node
+    lines: list[str]
 
-    def place(self, location: Location) -> str:
-        """The file, and the line of the deepest part of this location that the file has."""
+    def explain(self, error: InputError) -> str:
+        """An error in the content, with its file and line."""
+        line = self._line(error.location)
+        return f"{self.path}, {_odd_spacing(self.lines, [line]) or f'line {line + 1}: {error}'}"
+
+    def _line(self, location: Location) -> int:
+        """Of the deepest part of this location that the file has."""
         node, line = self.root, self.root.start_mark.line
         for step in location:
             if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
@@ -49,7 +58,26 @@ class Document:
                 if not matches:
                     break
                 line, node = matches[-1][0].start_mark.line, matches[-1][1]
-        return f"{self.path}, line {line + 1}"
+        return line
+
+
+def _odd_spacing(lines: list[str], suspects: Iterable[int]) -> str:
+    """A space that YAML does not take for one, as a web page or a word processor leaves, and the line mended."""
+    for k in (k for k in suspects if k < len(lines)):
+        if found := _ODD_SPACE.search(lines[k]):
+            what = "a tab" if found[1] == "\t" else f"a {unicodedata.name(found[1]).lower()}"
+            versions = [[re.sub(r"\s", " ", line.expandtabs(width)) for line in lines[: k + 1]] for width in (2, 4, 8)]
+            mended = next(filter(_parses, versions), versions[0])[k]
+            return f"line {k + 1}: it has {what} where YAML needs ordinary spaces. Retype it as\n{mended}"
+    return ""
+
+
+def _parses(lines: list[str]) -> bool:
+    try:
+        yaml.compose("\n".join(lines), _Loader)
+    except yaml.YAMLError:
+        return False
+    return True
 
 
 def read_document(path: pathlib.Path) -> Document:
@@ -63,16 +91,22 @@ def inline_spec(text: str) -> Any:
 
 
 def _parse(content: bytes, path: pathlib.Path) -> Document:
+    lines: list[str] = []
     try:
         if len(content) > limits.SCENARIO_BYTES:
             raise InputError(f"the file is past the limit of {limits.SCENARIO_BYTES:,} bytes")
-        loader = _Loader(decode(content))
+        text = decode(content)
+        loader, lines = _Loader(text), text.splitlines()
         root = loader.get_single_node()
         if root is None:
             raise InputError("the file is empty")
         limits.enforce(_inspect(root, {}), limits.SCENARIO_VALUES, "values, with aliases expanded,")
-        return Document(path, loader.construct_document(root), root)
+        return Document(path, loader.construct_document(root), root, lines)
     except yaml.MarkedYAMLError as error:
+        # The parser may only stumble on the next line.
+        last = error.problem_mark.line if error.problem_mark else 0
+        if odd := _odd_spacing(lines, range(max(last - 1, 0), last + 1)):
+            raise InputError(f"{path}, {odd}") from None
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         begun = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
         raise InputError(f"{path}{line}: {error.problem}{begun}") from None

@@ -50,7 +50,7 @@ def load_scenario(source: ScenarioSource, **overrides: Any) -> Scenario:
     try:
         return _build(document.content, overrides, document.path.resolve())
     except InputError as error:
-        raise InputError(f"{document.place(error.location)}: {error}") from None
+        raise InputError(document.explain(error)) from None
 
 
 def _find(path: pathlib.Path) -> pathlib.Path:

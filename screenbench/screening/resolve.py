@@ -30,7 +30,7 @@ def resolve_method(spec: Any, registry: Lookup, *, nested: bool = False) -> Meth
         else {"method": spec}
     )
     if "method" not in given:
-        raise InputError("a screener needs `method`, its name")
+        raise InputError(f"a screener needs `method`, its name{_unnested(given)}")
     with within("method"):
         screener = registry.screener(given.pop("method"))
     then, keep = given.pop("then", None), _keep(given.pop("keep", None))
@@ -61,6 +61,15 @@ def resolve_method(spec: Any, registry: Lookup, *, nested: bool = False) -> Meth
     if keep and (refuser := method.refusing_keep()):
         raise InputError(f"{refuser} cannot be used with keep", "keep")
     return method
+
+
+def _unnested(given: dict[str, Any]) -> str:
+    """For parameters that were written under the name, as other tools have them."""
+    for name, params in given.items():
+        if name != "then" and (params is None or isinstance(params, Mapping)):
+            entries = {"method": name, **{key: value for key, value in given.items() if key != name}, **(params or {})}
+            return f"; write {{{', '.join(f'{key}: {value}' for key, value in entries.items())}}}"
+    return ""
 
 
 def _about_response(name: str, given: dict[str, Any], screener: Screener) -> Any:

@@ -80,7 +80,7 @@ def test_a_label_stays_as_typed(tmp_path, label):
         ("    n: 40\n", "    grid: {n: [40, 2]}\n", 4, "greater than or equal to 4"),
         ("    n: 40\n", "    n: 40\n    grid: {rho: [0, 0.5]}\n", 5, "like predictors.rho"),
         ("    n: 40\n", "    n: 40\n    published: {source: x, OMPP: {coverage: 1}}\n", 5, "did you mean 'omp'"),
-        ("    d: 5000", "\td: 5000", 5, "cannot start any token"),
+        ("    d: 5000", "\td: 5000", 5, "it has a tab"),
         ("replications: 3", "plugins: [absent.py]", 1, "absent.py failed to load"),
     ],
 )
@@ -135,3 +135,34 @@ def test_a_grid_gives_every_combination_with_the_seeds_of_plain_designs(tmp_path
 @pytest.mark.parametrize("name", bundled_scenarios())
 def test_bundled_scenarios_load_by_name(name):
     assert load_scenario(name).name.replace("-", "_").startswith(name)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause", "line"),
+    [
+        ("replications: 3", "replications:\xa03", "no-break space", 1),
+        ("    d: 5000", "\xa0\xa0\xa0\xa0d: 5000", "no-break space", 5),
+        ("    n: 40", "    n:\u200940", "thin space", 4),
+        ("rho: 0.5", "rho:\xa00.5", "no-break space", 6),
+        ("  - name: AC", "\t- name: AC", "tab", 3),
+        ("    d: 5000", "\td: 5000", "tab", 5),
+        ("    d: 5000", "\t\td: 5000", "tab", 5),
+    ],
+)
+def test_an_odd_space_is_named_and_its_line_mended(tmp_path, old, new, cause, line):
+    with pytest.raises(InputError, match=f"line {line}: it has a {cause}") as caught:
+        load(tmp_path, CLEAN.replace(old, new))
+    assert str(caught.value).splitlines()[-1] == CLEAN.splitlines()[line - 1]
+
+
+def test_an_odd_space_in_text_is_kept_and_hides_no_other_mistake(tmp_path):
+    text = 'description: "note:\xa0kept"\n' + CLEAN
+    assert load(tmp_path, text).description == "note:\xa0kept"
+    with pytest.raises(InputError, match="unknown screener 'opm'"):
+        load(tmp_path, text.replace("method: omp", "opm"))
+
+
+@pytest.mark.parametrize("written", ["sis:\n      size: 5", "sis:\n    size: 5", "{sis: {size: 5}}"])
+def test_parameters_under_a_screeners_name_get_the_line_as_it_should_be(tmp_path, written):
+    with pytest.raises(InputError, match=r"line 10: .*write \{method: sis, size: 5\}"):
+        load(tmp_path, CLEAN.replace("method: omp", written))
