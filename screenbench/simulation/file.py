@@ -88,7 +88,9 @@ def _read(path: pathlib.Path, **params: Any) -> tuple[Frame, list[str]]:
 
 @lru_cache(maxsize=2)
 def _read_once(path: pathlib.Path, modified: int, options: Options) -> tuple[Frame, list[str]]:
-    from screenbench.tables.features import read_sheet, reading, usable_features
+    from screenbench.tables.features import usable_features
+    from screenbench.tables.files import reading
+    from screenbench.tables.reader import read_sheet
 
     with reading(path):
         sheet = read_sheet(path, options)

@@ -4,30 +4,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from screenbench._base.arrays import Floats, Indices
+from screenbench._base.arrays import Floats
 from screenbench._base.errors import InputError
 from screenbench.families.labels import code_labels
+from screenbench.tables.column import Column
 from screenbench.tables.names import some
-from screenbench.tables.numbers import looks_numeric
 from screenbench.tables.sheet import Sheet
 
 
-def coded_column(
-    sheet: Sheet, rows: Indices, column: int, *, levels: bool = False, advice: str = ""
-) -> tuple[Floats, list[str]]:
-    """A column's numbers, or its codes and labels. With `levels`, numbers are labels too."""
-    values = np.array(sheet.values[rows, column], dtype=np.float64)
-    text = np.zeros(len(rows), dtype=bool) if sheet.text is None else sheet.text[rows, column]
-    if not (text.any() or levels):
-        return values, []
-    cells = sheet.spelt(rows, column)
-    if not (np.isnan(values).all() or levels):
-        row = int(text.argmax())
-        raise InputError(f"{sheet.place(rows[row], column)}: {cells[row]!r} is text in a column of numbers{advice}")
-    # A number with no value is its format's code for a missing one.
-    return code_labels(
-        ["" if np.isnan(value) and looks_numeric(cell) else cell for cell, value in zip(cells, values, strict=True)]
-    )
+def coded_column(sheet: Sheet, column: Column, *, levels: bool = False, advice: str = "") -> tuple[Floats, list[str]]:
+    """For the sheet's samples: a column's numbers, or its codes and labels. With `levels`, numbers are labels too."""
+    part = column.take(sheet.rows)
+    if not (part.text.any() or levels):
+        return np.array(part.values, dtype=np.float64), []
+    if not (np.isnan(part.values).all() or levels):
+        row = int(part.text.argmax())
+        place = sheet.place(sheet.rows[row], column)
+        raise InputError(f"{place}: {part.cells[row]!r} is text in a column of numbers{advice}")
+    return code_labels(part.labels)
 
 
 def coding_note(name: str, labels: Sequence[object]) -> str:
@@ -35,20 +29,20 @@ def coding_note(name: str, labels: Sequence[object]) -> str:
 
 
 def numeric_columns(
-    sheet: Sheet, rows: Indices, column: int, notes: list[str], *, covariate: bool = False, levels: bool = False
+    sheet: Sheet, column: Column, notes: list[str], *, covariate: bool = False, levels: bool = False
 ) -> dict[str, Floats]:
     """A column's values by name: its numbers or, for labels, a 0/1 column for each but the first.
 
     Only a covariate may have more than two labels.
     """
-    name, advice = sheet.names[column], "; if they are all labels, use --keep-levels" if covariate else ""
-    codes, labels = coded_column(sheet, rows, column, levels=levels, advice=advice)
+    name, advice = column.name, "; if they are all labels, use --keep-levels" if covariate else ""
+    codes, labels = coded_column(sheet, column, levels=levels, advice=advice)
     if not labels:
         return {name: codes}
-    if len(labels) > 2 and (not covariate or 2 * len(labels) > len(rows)):
+    if len(labels) > 2 and (not covariate or 2 * len(labels) > len(codes)):
         raise InputError(
-            f"{sheet.place(rows[np.isnan(codes).argmin()], column)}: the column holds text, with {len(labels)} labels "
-            f"({some(labels)}). A feature needs numbers or two labels; "
+            f"{sheet.place(sheet.rows[np.isnan(codes).argmin()], column)}: the column holds text, with {len(labels)} "
+            f"labels ({some(labels)}). A feature needs numbers or two labels; "
             "leave the column out with --drop, or adjust for it with --keep"
         )
     if len(labels) > 2:

@@ -9,15 +9,18 @@ import numpy as np
 
 from screenbench._base.arrays import Floats, Indices
 from screenbench._base.errors import InputError
+from screenbench._base.text import folded
 from screenbench.families.interface import Family
 from screenbench.tables.coding import numeric_columns
+from screenbench.tables.column import Column, names_of
 from screenbench.tables.events import check_not_survival
-from screenbench.tables.features import Features, describe_rows, read_sheet, reading, usable_features
-from screenbench.tables.grid import read_grid
+from screenbench.tables.features import Features, usable_features
+from screenbench.tables.files import reading
 from screenbench.tables.join import join, names_the_columns
-from screenbench.tables.names import find
-from screenbench.tables.options import Options, Outcome
-from screenbench.tables.response import family_of, find_response
+from screenbench.tables.options import Missing, Options, Outcome
+from screenbench.tables.reader import read_sheet
+from screenbench.tables.response import Observed, family_of, find_response
+from screenbench.tables.response_file import read_response_file
 from screenbench.tables.sheet import Sheet
 
 
@@ -41,70 +44,83 @@ def read_dataset(
 ) -> Dataset:
     """`keep_levels` are covariates whose values are labels even if they look like numbers."""
     keep = [*keep, *keep_levels]
-    source = None if response_file is None else _response_sheet(response_file, outcome, options)
+    source = read_response_file(response_file, outcome.columns, options.decimal) if response_file else None
     with reading(path):
-        in_rows = None if source is None else partial(names_the_columns, source, outcome.response)
+        in_rows = partial(names_the_columns, source) if source else None
         sheet = read_sheet(path, options, [*keep, *([] if source else outcome.columns)], in_rows)
     notes = list(sheet.notes)
-    # `outcomes` holds the response, for the same samples in the same order. It may be the same sheet.
     with reading(response_file or path):
-        outcomes = sheet
-        if source:
-            sheet, outcomes = join(sheet, source, outcome.response, options, notes)
-        response = find_response(outcomes, outcome, options.missing, notes)
-        if len(known := response.known) < len(sheet.rows):
-            notes.append(f"Dropped samples with no response: {describe_rows(sheet, np.delete(sheet.rows, known))}.")
-            sheet, outcomes = (replace(part, rows=part.rows[known]) for part in (sheet, outcomes))
-        outcomes = outcomes.without(response.columns)
-        # A column under the response's name is the response, even where that comes from another file.
-        for name in (
-            [] if response_file and outcomes.grid.format == "npy" else [outcomes.names[k] for k in response.columns]
-        ):
-            if (own := find(name, sheet.names)) is not None:
-                sheet = sheet.without([own])
-                notes += [f"Left out the data's own column {name!r}."] if response_file else []
+        sheet = join(sheet, source, options.missing, notes) if source else sheet
+        response = find_response(sheet, outcome, options.missing, notes)
+        sheet = _without_response(sheet, response, notes)
         if len(response.labels) <= 2:
-            unkept = sheet.without([k for name in keep if (k := find(name, sheet.names)) is not None])
-            check_not_survival(
-                response.name, response.values[known], unkept, outcomes if response_file else unkept, outcome
-            )
+            unkept = _set_aside(sheet, [*keep, *options.drop])
+            check_not_survival(response.name, response.values[response.known], unkept, outcome)
 
     with reading(path):
-        sheet, in_place, added = _covariates(sheet, outcomes, keep, keep_levels, notes)
+        sheet, in_place, added = _covariates(sheet, response, keep, keep_levels, options.missing, notes)
         features = usable_features(sheet, options.missing, notes, added)
         kept = np.unique(np.array([*in_place, *range(len(sheet.names), len(sheet.names) + len(added))], np.intp))
         if not np.isin(kept, features.columns).all():
-            raise InputError("a column to keep has missing values; choose --missing drop or --missing mean")
-    used = np.isin(sheet.rows, features.rows)
+            raise InputError("a column to keep has no values")
     with reading(response_file or path):
-        family = family_of(response, known[used], replace(outcomes, rows=outcomes.rows[used]), outcome, notes)
+        used = response.known[np.isin(sheet.rows, features.rows)]
+        family = family_of(response, used, replace(sheet, rows=features.rows), outcome, notes)
     return Dataset(replace(features, columns=np.setdiff1d(features.columns, kept)), response.name, family, kept, notes)
 
 
+def _without_response(sheet: Sheet, response: Observed, notes: list[str]) -> Sheet:
+    """Nor the samples that lack it. A feature under its name is the response, even where that comes from elsewhere."""
+    if len(sheet.rows) > len(response.known):
+        notes.append(f"Dropped samples with no response: {sheet.describe(np.delete(sheet.rows, response.known))}.")
+    for column in response.columns:
+        is_metadata = column in sheet.metadata
+        if (own := sheet.feature_named(column.name)) is not None and not (is_metadata and sheet.grid.numbered):
+            notes += [f"Left out the data's own column {sheet.names[own]!r}."] if is_metadata else []
+            sheet = sheet.without([own])
+    metadata = [column for column in sheet.metadata if column not in response.columns]
+    return replace(sheet, rows=sheet.rows[response.known], metadata=metadata)
+
+
+def _set_aside(sheet: Sheet, names: Sequence[str]) -> Sheet:
+    """Without variables that the user has already placed."""
+    keys = set(map(folded, names))
+    features = [k for name in names if (k := sheet.feature_named(name)) is not None]
+    return replace(sheet.without(features), metadata=[c for c in sheet.metadata if folded(c.name) not in keys])
+
+
 def _covariates(
-    sheet: Sheet, outcomes: Sheet, keep: Sequence[str], levels: Sequence[str], notes: list[str]
+    sheet: Sheet, response: Observed, keep: Sequence[str], levels: Sequence[str], missing: Missing, notes: list[str]
 ) -> tuple[Sheet, list[int], dict[str, Floats]]:
     """The columns to keep: those that the sheet already has as numbers, and those that must be added to it."""
     in_place: list[int] = []
     added: dict[str, Floats] = {}
     for name in dict.fromkeys(keep):
-        holder = outcomes if find(name, sheet.names) is None else sheet
-        column = holder.only_one(name)
-        if column not in holder.columns:
-            raise InputError(f"{name!r} cannot be kept, since it is the response or has been left out")
-        numeric = name not in levels and (holder.text is None or not holder.text[holder.rows, column].any())
-        if numeric and 2 < len(np.unique(holder.values[holder.rows, column])) <= len(holder.rows) // 4:
+        column, place = _covariate(sheet, name, response)
+        coded = numeric_columns(sheet, column, notes, covariate=True, levels=name in levels)
+        values = next(iter(coded.values()))
+        bad = np.isinf(values) if missing in ("drop", "mean") else ~np.isfinite(values)
+        if bad.any():
+            what = "infinite" if np.isinf(values).any() else "missing; choose --missing drop or --missing mean"
+            raise InputError(f"{sheet.place(sheet.rows[bad.argmax()], column)}: a value to keep is {what}")
+        if 2 < len(np.unique(values)) <= len(values) // 4 and len(coded) == 1 and not column.text[sheet.rows].any():
             notes.append(f"{name!r} is kept as a number, with one slope. If its values are labels, use --keep-levels.")
-        if numeric and holder is sheet:
-            in_place.append(column)
+        if place is not None and name not in levels and not column.text[sheet.rows].any():
+            in_place.append(place)
         else:
-            added |= numeric_columns(holder, holder.rows, column, notes, covariate=True, levels=name in levels)
-            sheet = sheet.without([column]) if holder is sheet else sheet
+            added |= coded
+            sheet = sheet.without([] if place is None else [place])
     return sheet, in_place, added
 
 
-def _response_sheet(path: pathlib.Path, outcome: Outcome, options: Options) -> Sheet:
-    with reading(path):
-        grid = read_grid(path, Options(decimal=options.decimal), outcome.columns)
-    names = [outcome.response] if grid.format == "npy" and len(grid.header) == 1 else grid.header
-    return Sheet(grid, False, names, None, np.arange(len(grid.values)), np.arange(len(names)), grid.notes)
+def _covariate(sheet: Sheet, name: str, response: Observed) -> tuple[Column, int | None]:
+    """And its place, if it is among the features. So `age` may be metadata beside a gene `AGE`."""
+    place = sheet.feature_named(name)
+    if place is not None and (sheet.names[place] == name or folded(name) not in map(folded, names_of(sheet.metadata))):
+        return replace(sheet, metadata=()).variable(name), place
+    if (
+        folded(name) in map(folded, names_of(response.columns))
+        or (column := sheet.variable(name)) not in sheet.metadata
+    ):
+        raise InputError(f"{name!r} cannot be kept, since it is the response or has been left out")
+    return column, None

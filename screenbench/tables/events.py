@@ -1,6 +1,7 @@
 """Survival data in a user's table: which values mark an event, and whether a time has been parted from its event."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from screenbench._base.errors import InputError
 from screenbench._base.text import folded
 from screenbench.families.labels import MISSING_WORDS
 from screenbench.tables.coding import coded_column
-from screenbench.tables.names import find
+from screenbench.tables.column import Column, names_of
 from screenbench.tables.options import Outcome
 from screenbench.tables.sheet import Sheet
 
@@ -28,11 +29,12 @@ _DEAD = re.compile(r"1:.*|dead|died|death|deceased|event|relapsed?|recurred|prog
 _ALIVE = re.compile(r"0:.*|alive|living|censored|no event|\w+.free")
 
 
-def read_events(sheet: Sheet, event: str, notes: list[str]) -> tuple[int, Floats]:
+def read_events(sheet: Sheet, event: str, notes: list[str]) -> tuple[Column, Floats]:
     """From COLUMN, or COLUMN=VALUE where that value marks an event: the column, and 1, 0 or NaN for each row."""
-    name, _, marker = (event, "", "") if find(event, sheet.names) is not None else event.partition("=")
-    column = sheet.only_one(name)
-    codes, labels = coded_column(sheet, sheet.rows, column)
+    is_name = folded(event) in map(folded, [*sheet.names, *names_of(sheet.metadata)])
+    name, _, marker = (event, "", "") if is_name else event.partition("=")
+    column = sheet.variable(name)
+    codes, labels = coded_column(sheet, column)
     values = dict(enumerate(labels)) or {code: f"{code:g}" for code in np.unique(codes[~np.isnan(codes)]).tolist()}
     listed = ", ".join(f"{value!r} ({np.count_nonzero(codes == code):,})" for code, value in list(values.items())[:6])
     meanings = {code: folded(v) == folded(marker) if marker else _is_event(v, name) for code, v in values.items()}
@@ -55,16 +57,13 @@ def _is_event(value: str, column: str) -> bool | None:
     return next((meaning for pattern, meaning in meanings.items() if pattern.fullmatch(folded(value))), None)
 
 
-def check_not_survival(name: str, values: Floats, features: Sheet, others: Sheet, outcome: Outcome) -> None:
-    """Left among the features, half of a survival outcome would be selected to explain the other half.
-
-    `others` is the sheet that has the response, which may be the same.
-    """
+def check_not_survival(name: str, values: Floats, sheet: Sheet, outcome: Outcome) -> None:
+    """Left among the features, half of a survival outcome would be selected to explain the other half."""
     if outcome.event or outcome.family not in (None, "cox"):
         return
     is_time, distinct = bool(_TIME.search(_words(name))), len(np.unique(values))
-    screened = _flags(features, _EVENT if is_time else _SURELY_EVENT)
-    flags = screened or (_flags(others, _EVENT) if is_time else [])
+    screened = _flags(sheet, _features_like(sheet, (_EVENT if is_time else _SURELY_EVENT).search))
+    flags = screened or _flags(sheet, [c for c in sheet.metadata if is_time and _EVENT.search(_words(c.name))])
     if outcome.family == "cox":
         raise InputError(f"--family cox needs --event COLUMN{f', such as {flags[0]!r}' if flags else ''}")
     if flags and distinct > 2 and values.min() >= 0:
@@ -74,17 +73,20 @@ def check_not_survival(name: str, values: Floats, features: Sheet, others: Sheet
             f"--event {flags[0]}; otherwise {dropping}say --family gaussian"
         )
     if distinct == 2 and _EVENT.search(_words(name)):
-        for time in (features.names[k] for k in features.columns if _SURELY_TIME.fullmatch(_words(features.names[k]))):
+        for time in names_of(_features_like(sheet, _SURELY_TIME.fullmatch)):
             raise InputError(
                 f"{name!r} may be a survival event, with {time!r} as its time. For a Cox model, give --response {time} "
                 f"--event {name}; otherwise leave that out with --drop {time}, or say --family binomial"
             )
 
 
-def _flags(sheet: Sheet, pattern: re.Pattern[str]) -> list[str]:
-    """The two-valued columns with such names."""
-    named = [k for k in sheet.columns.tolist() if pattern.search(_words(sheet.names[k]))]
-    return [sheet.names[k] for k in named if len(set(map(folded, sheet.spelt(sheet.rows, k))) - {*MISSING_WORDS}) <= 2]
+def _features_like(sheet: Sheet, matches: Callable[[str], object]) -> list[Column]:
+    return [sheet.column(k) for k in sheet.columns.tolist() if matches(_words(sheet.names[k]))]
+
+
+def _flags(sheet: Sheet, columns: list[Column]) -> list[str]:
+    """Those with two values."""
+    return [c.name for c in columns if len(set(map(folded, c.take(sheet.rows).labels)) - {*MISSING_WORDS}) <= 2]
 
 
 def _words(name: str) -> str:

@@ -1,9 +1,7 @@
 """The usable matrix of a sheet: dropped columns gone, labels coded and missing values dealt with."""
 
-import pathlib
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,10 +12,10 @@ from screenbench.matrix.numbers import as_floats
 from screenbench.matrix.table import Table
 from screenbench.screening.inputs import MIN_SAMPLES
 from screenbench.tables.coding import numeric_columns
-from screenbench.tables.grid import Grid, read_grid
-from screenbench.tables.names import find, require, some
-from screenbench.tables.options import Missing, Options
-from screenbench.tables.sheet import Sheet, arrange
+from screenbench.tables.column import Column
+from screenbench.tables.names import some
+from screenbench.tables.options import Missing
+from screenbench.tables.sheet import Sheet
 
 MISSING_HINT = "choose --missing drop (the samples), drop-columns or mean"
 _BLOCK_CELLS = 4_000_000
@@ -30,35 +28,7 @@ class Features:
     table: Table
     rows: Indices
     columns: Indices
-
-
-@contextmanager
-def reading(path: pathlib.Path) -> Iterator[None]:
-    """Name the file in any error."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def read_sheet(
-    path: pathlib.Path, options: Options, wanted: Collection[str] = (), in_rows: Callable[[Grid], bool] | None = None
-) -> Sheet:
-    """The file's variables, without those that are to be dropped. `in_rows` may show that features are in rows."""
-    named = [*wanted, *options.drop]
-    grid = read_grid(path, options, [*(() if options.transpose else named), *filter(None, [options.id])])
-    if in_rows and not options.transpose and not grid.format and in_rows(grid):
-        options = replace(options, transpose=True)
-        grid.notes.append("The response's sample IDs are the data's column names.")
-    sheet = arrange(grid, options, named)
-    columns, rows = [], []
-    for name in options.drop:
-        if sheet.transposed and (row := find(name, grid.header)) is not None:  # a column of the file
-            rows.append(row)
-        else:
-            columns.append(require(name, sheet.names))
-    notes = [*sheet.notes, f"Dropped as asked: {some(options.drop)}."] if options.drop else sheet.notes
-    return replace(sheet.without(columns), rows=sheet.rows[~np.isin(sheet.rows, rows)], notes=notes)
+    annotations: Sequence[Column] = ()  # of the file's own columns, which come first
 
 
 def usable_features(
@@ -68,20 +38,22 @@ def usable_features(
     values, names, rows, columns = as_floats(sheet.values), sheet.names, sheet.rows, sheet.columns
     if sheet.text is not None:
         for column in np.intersect1d(columns, np.flatnonzero(sheet.text[rows].any(axis=0))).tolist():
-            values[rows, column] = numeric_columns(sheet, rows, column, notes)[names[column]]
+            values[rows, column] = numeric_columns(sheet, sheet.column(column), notes)[names[column]]
     if added:
         extra = np.zeros((len(values), len(added)))
         extra[rows] = np.column_stack(list(added.values()))
         columns = np.concatenate([columns, len(names) + np.arange(len(added))])
         values, names = np.hstack([values, extra]), [*names, *added]
 
+    if missing == "error" and sheet.genotypes:
+        missing = "mean"
     gaps = columns[_has_gaps(values, rows)[columns]]
     if gaps.size:
         part = values[np.ix_(rows, gaps)]
         bad = np.isinf(part) if missing != "error" else ~np.isfinite(part)
         if bad.any():
             row, k = divmod(int(bad.argmax()), len(gaps))
-            place = sheet.place(rows[row], gaps[k]) if gaps[k] < len(sheet.names) else f"column {names[gaps[k]]!r}"
+            place = sheet.place(rows[row], sheet.column(gaps[k]))
             if np.isinf(part[row, k]):
                 raise InputError(f"{place}: the value is infinite")
             raise InputError(
@@ -93,7 +65,7 @@ def usable_features(
         raise InputError(
             f"{len(rows)} samples and {len(columns)} features remain, but {MIN_SAMPLES} and 1 are needed{hint}"
         )
-    return Features(Table(Dense(values), names, sheet.ids), rows, columns)
+    return Features(Table(Dense(values), names, sheet.ids), rows, columns, sheet.annotations)
 
 
 def _has_gaps(values: Array, rows: Indices) -> Array:
@@ -126,14 +98,11 @@ def _without_gaps(
     kept = ~np.isin(gaps, lost)
     part, absent, gaps = part[:, kept], absent[:, kept], gaps[kept]
     if gaps.size and missing == "drop":
-        notes.append(f"Dropped samples with missing values: {describe_rows(sheet, rows[absent.any(axis=1)])}.")
+        notes.append(f"Dropped samples with missing values: {sheet.describe(rows[absent.any(axis=1)])}.")
         rows = rows[~absent.any(axis=1)]
     elif gaps.size:
         values = values if values.flags.writeable else values.copy(order="K")
         values[np.ix_(rows, gaps)] = np.where(absent, np.nanmean(part, axis=0, dtype=np.float64), part)
-        notes.append(f"Missing values replaced by their column's mean: {absent.sum():,}, in {len(gaps):,} columns.")
+        what = "calls" if sheet.genotypes else "values"
+        notes.append(f"Missing {what} replaced by their column's mean: {absent.sum():,}, in {len(gaps):,} columns.")
     return values, rows, np.setdiff1d(columns, lost)
-
-
-def describe_rows(sheet: Sheet, rows: Indices) -> str:
-    return f"{len(rows):,} ({some([sheet.ids[row] if sheet.ids else sheet.grid.place(row) for row in rows.tolist()])})"

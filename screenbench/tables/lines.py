@@ -42,6 +42,28 @@ class ArrowCells(Sequence[str]):
             yield from self.array[start : start + 256].to_pylist()
 
 
+def extent(cells: Sequence[str]) -> int:
+    """The length without empty cells at the end."""
+    return next((k for k in range(len(cells), 0, -1) if cells[k - 1].strip()), 0)
+
+
+def is_blank(row: Row) -> bool:
+    return not any(cell.strip() for cell in row.cells)
+
+
+def filled(cells: Sequence[str]) -> list[str]:
+    """Trimmed, and without the empty cells that a spreadsheet pads a row with."""
+    return [" ".join(cell.split()) for cell in cells[: extent(cells)]]
+
+
+def fitted(row: Row, width: int) -> Row:
+    if len(row.cells) == width:
+        return row
+    if len(row.cells) < width or extent(row.cells) > width:
+        raise InputError(f"line {row.line} has {len(row.cells)} cells, but the header has {width}")
+    return Row(row.line, row.cells[:width])
+
+
 def flattened(rows: Sequence[Row]) -> pa.Array:
     """All the cells, trimmed, one row after another."""
     parts = []

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from screenbench._base.errors import InputError, unknown
 from screenbench._base.text import folded
 
-PLINK_COLUMNS = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
 _THING = r"sample|subject|patient|participant|individual|specimen|observation|obs|row|probe|gene|feature|marker"
 _ID_NAME = re.compile(
     rf"|#|unnamed: 0|index|iid|(?:{_THING})s?"

@@ -289,7 +289,7 @@ def test_plink_pedigree_columns_are_not_features(tmp_path):
     dataset = read(
         tmp_path, "\n".join(["FID IID PAT MAT SEX PHENOTYPE rs1_A", *rows]), response="PHENOTYPE", missing="drop"
     )
-    assert frame(dataset).columns.tolist() == ["SEX", "rs1_A"]
+    assert frame(dataset).columns.tolist() == ["rs1_A"]
     assert dataset.response.values.tolist() == [0, 0, 0, 1, 1, 1, 1]
 
 

@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from screenbench._base.errors import InputError
 from screenbench._base.text import folded
-from screenbench.tables.lines import Row
+from screenbench.tables.lines import Row, extent, is_blank
 from screenbench.tables.names import is_id_name
 from screenbench.tables.numbers import is_text, looks_numeric
 
@@ -23,8 +23,7 @@ _COMMENT = re.compile(r"\s*(#(?!\d+$|N/A|[A-Z/0]+[!?]$)|!|//|```)")  # but not #
 @dataclass
 class Layout:
     header: list[str]
-    body: Iterator[Row]  # every row as wide as the header
-    format: str  # "GEO", "GCT" or ""
+    body: Iterator[Row]
     skipped: Counter[str] = field(default_factory=Counter)  # complete once the body has been read
 
 
@@ -35,15 +34,7 @@ def find_layout(rows: Iterator[Row], header_line: int | None, wanted: Collection
     head = _head(rows, header_line)
     if not head:
         raise InputError("the file is empty")
-    first = head[0].cells[0].strip()
-    kind = "GEO" if first.startswith(("!Series_", "!series_")) else "GCT" if first in ("#1.2", "#1.3") else ""
-    if kind == "GEO":
-        place = next((k + 1 for k, row in enumerate(head[:-1]) if row.cells[0] == "!series_matrix_table_begin"), None)
-        if place is None:
-            raise InputError("this GEO file has no !series_matrix_table_begin line, so it is not a series matrix")
-    elif kind == "GCT":
-        place = min(2, len(head) - 1)
-    elif header_line:
+    if header_line:
         place = next((k for k, row in enumerate(head) if row.line == header_line), None)
         if place is None:
             raise InputError(f"line {header_line}, given as the header, is blank or past the end")
@@ -58,16 +49,12 @@ def find_layout(rows: Iterator[Row], header_line: int | None, wanted: Collection
     if len(head) > place + 1 and _is_units(head[place], head[place + 1]):
         skipped[f"the units on line {head[place].line}"], place = 1, place + 1
     body = _body(chain(head[place:], rows), len(header), skipped)
-    if kind == "GEO":
-        body = _until_geo_end(body, skipped)
-    elif kind == "GCT":
-        body = _counted(body, head[1].cells if len(head) > 1 else [])
-    return Layout(header, body, kind, skipped)
+    return Layout(header, body, skipped)
 
 
 def _without_blanks(rows: Iterator[Row], skipped: Counter[str]) -> Iterator[Row]:
     for row in rows:
-        if any(cell.strip() for cell in row.cells):
+        if not is_blank(row):
             yield row
         else:
             skipped["blank rows"] += 1
@@ -90,16 +77,11 @@ def _is_comment(row: Row) -> bool:
     return _COMMENT.match(row.cells[0]) is not None
 
 
-def _extent(cells: Sequence[str]) -> int:
-    """The length without empty cells at the end."""
-    return next((k for k in range(len(cells), 0, -1) if cells[k - 1].strip()), 0)
-
-
 def _width(rows: list[Row]) -> int:
     """The extent of the rows that hold most of the cells."""
     cells: Counter[int] = Counter()
     for row in [row for row in rows if not _is_comment(row)] or rows:
-        cells[_extent(row.cells)] += _extent(row.cells)
+        cells[extent(row.cells)] += extent(row.cells)
     return cells.most_common(1)[0][0] if cells else 0
 
 
@@ -110,7 +92,7 @@ def _header_place(head: list[Row], wanted: Collection[str], *, named: bool) -> i
         return bool(keys) and not keys.isdisjoint(folded(cell.lstrip("# ")) for cell in head[k].cells)
 
     full = [k for k, row in enumerate(head) if _is_full(row, width)]
-    full = [k for k in full if _extent(head[k].cells) > 1 or width == 1 or is_wanted(k)] or [0]
+    full = [k for k in full if extent(head[k].cells) > 1 or width == 1 or is_wanted(k)] or [0]
     if not named:
         return next((k for k in full if not _is_comment(head[k])), full[0])
     first = next((k for k, row in enumerate(head) if not row.cells[0].startswith("#")), 0)
@@ -126,7 +108,7 @@ def _header_place(head: list[Row], wanted: Collection[str], *, named: bool) -> i
         if is_wanted(k):
             return k
     if len(plain) > 1 and start < len(head):
-        plain = [k for k in plain if _extent(head[k].cells) >= width] or plain
+        plain = [k for k in plain if extent(head[k].cells) >= width] or plain
         plain = [k for k in plain if 2 * len(set(head[k].cells)) > width] or plain  # labels repeat; names do not
         if len(plain) > 1 and _numeric_share(head[plain[1]]) == 0:
             raise InputError(
@@ -148,7 +130,7 @@ def _header_place(head: list[Row], wanted: Collection[str], *, named: bool) -> i
 def _is_full(row: Row, width: int) -> bool:
     """Unlike a title, which a spreadsheet may have padded with empty cells."""
     filled = sum(map(bool, islice(row.cells, 1000)))
-    return 2 * filled >= min(width, 1000) and _extent(row.cells) >= width - 1
+    return 2 * filled >= min(width, 1000) and extent(row.cells) >= width - 1
 
 
 def _numeric_share(row: Row) -> float:
@@ -158,7 +140,7 @@ def _numeric_share(row: Row) -> float:
 
 def _is_numeric_header(cells: Sequence[str], below: list[Sequence[str]], width: int) -> bool:
     """Names may be numbers, such as wavelengths, but then something else gives the header away."""
-    if is_id_name(cells[0]) or (_extent(cells) == width - 1 and all(_extent(row) == width for row in below)):
+    if is_id_name(cells[0]) or (extent(cells) == width - 1 and all(extent(row) == width for row in below)):
         return True
     return any(
         is_text(cell) and all(looks_numeric(row[k]) for row in below[:5] if k < len(row))
@@ -175,7 +157,7 @@ def _header(cells: Sequence[str], below: list[Row]) -> list[str]:
         return names[1:]
     if len(names) == width - 1 and names[-1] and len({row.cells[0] for row in data}) == len(data):
         return ["", *names]  # R writes no name over its row names
-    return names[: max(_extent(names), min(width, len(names)))]
+    return names[: max(extent(names), min(width, len(names)))]
 
 
 def _is_units(row: Row, following: Row) -> bool:
@@ -187,12 +169,12 @@ def _body(rows: Iterator[Row], width: int, skipped: Counter[str]) -> Iterator[Ro
     held: list[Row] = []  # rows that are footnotes if no data follow them
     for row in rows:
         cells = row.cells
-        if _is_comment(row) and _extent(cells) != width and not any(map(looks_numeric, cells[1:3])):
-            skipped["GEO end" if cells[0] == "!series_matrix_table_end" else "comment lines"] += 1
+        if _is_comment(row) and extent(cells) != width and not any(map(looks_numeric, cells[1:3])):
+            skipped["comment lines"] += 1
         elif _is_footnote(cells, width) or (held and _FURTHER_SUMMARY.fullmatch(cells[0].strip())):
             held.append(row)
         else:
-            yield from (_fitted(waiting, width) for waiting in (*held, row))
+            yield from (*held, row)
             held = []
     for row in held:
         skipped[f"the closing line {row.cells[0].strip()[:40]!r}"] += 1
@@ -201,30 +183,6 @@ def _body(rows: Iterator[Row], width: int, skipped: Counter[str]) -> Iterator[Ro
 def _is_footnote(cells: Sequence[str], width: int) -> bool:
     if _SUMMARY.fullmatch(cells[0].strip()):
         return True
-    extent = _extent(cells)
-    cut_short = extent == 1 or (len(cells) < width and 2 * extent < width)
-    return width > 1 and cut_short and " " in cells[0].strip() and not any(map(looks_numeric, cells[:extent]))
-
-
-def _fitted(row: Row, width: int) -> Row:
-    if len(row.cells) == width:
-        return row
-    if len(row.cells) < width or _extent(row.cells) > width:
-        raise InputError(f"line {row.line} has {len(row.cells)} cells, but the header has {width}")
-    return Row(row.line, row.cells[:width])
-
-
-def _until_geo_end(body: Iterator[Row], skipped: Counter[str]) -> Iterator[Row]:
-    yield from body
-    if not skipped.pop("GEO end", 0):
-        raise InputError("this GEO file stops before its !series_matrix_table_end line; download it again")
-
-
-def _counted(body: Iterator[Row], sizes: Sequence[str]) -> Iterator[Row]:
-    """GCT's second line gives the number of features and, in version 1.3, of annotation rows."""
-    count = 0
-    for count, row in enumerate(body, start=1):  # noqa: B007
-        yield row
-    expected = sum(int(size) for size in sizes[0:4:3] if size.strip().isdigit())
-    if count != expected:
-        raise InputError(f"this GCT file announces {expected} rows but has {count}")
+    used = extent(cells)
+    cut_short = used == 1 or (len(cells) < width and 2 * used < width)
+    return width > 1 and cut_short and " " in cells[0].strip() and not any(map(looks_numeric, cells[:used]))

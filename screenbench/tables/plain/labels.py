@@ -1,6 +1,6 @@
 """Telling a grid's identifiers and annotations from its data."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,6 @@ from screenbench._base.errors import InputError
 from screenbench._base.text import folded
 from screenbench.tables.grid import Grid
 from screenbench.tables.names import (
-    PLINK_COLUMNS,
     first_repeat,
     is_annotation_name,
     is_id_name,
@@ -24,9 +23,10 @@ _LEADING = 12  # columns among which annotations are looked for
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    column: str | None  # the header of the column that names the rows
+    columns: tuple[str, ...]  # the headers of those that name the rows
     names: list[str] | None
     data: Indices  # the columns that remain
+    describing: Sequence[int] = ()  # further identifiers and annotations
 
 
 def split_off_labels(
@@ -45,7 +45,7 @@ def split_off_labels(
     if given is not None:
         chosen = require(given, header)
     else:
-        chosen = next((k for k in naming if not first_repeat(grid.column(k))), naming[0] if naming else None)
+        chosen = next((k for k in naming if not first_repeat(grid.cells(k))), naming[0] if naming else None)
 
     others = [header[k] or "the row numbers" for k in found if k != chosen]
     notes += [f"Skipped empty columns: {len(blank):,}."] if blank else []
@@ -55,9 +55,11 @@ def split_off_labels(
         notes.append(
             f"{header[free[0]]!r} holds distinct whole numbers, and was read as data. If they are IDs, use --id."
         )
+    describing = [k for k in found if k != chosen and header[k]]
     if chosen is None:
-        return Labels(None, None, data)
-    return Labels(header[chosen], _checked_names(grid, chosen, "feature" if transposed else "sample", notes), data)
+        return Labels((), None, data, describing)
+    names = _checked_names(grid, chosen, "feature" if transposed else "sample", notes)
+    return Labels((header[chosen],), names, data, describing)
 
 
 def can_hold_ids(grid: Grid, column: int) -> bool:
@@ -79,8 +81,6 @@ def is_named_id(grid: Grid, column: int) -> bool:
 def _identifiers(grid: Grid, free: list[int], texts: Indices) -> list[int]:
     """In a table with samples in rows."""
     header = grid.header
-    if header[:6] == PLINK_COLUMNS:
-        return [k for k in free if k < 6 and header[k] != "SEX"]
 
     def identifies(k: int) -> bool:
         if k in grid.index:
@@ -90,7 +90,7 @@ def _identifiers(grid: Grid, free: list[int], texts: Indices) -> list[int]:
         if is_id_name(header[k]) and (header[k] or k == free[0]):
             # Further in, a column of fractions is a measurement, whatever it is called.
             whole = (grid.values[:, k] % 1 == 0).all() or texts[k] > 0
-            return bool(whole or (k == free[0] and header[k] and not first_repeat(grid.column(k))))
+            return bool(whole or (k == free[0] and header[k] and not first_repeat(grid.cells(k))))
         return may_be_id_name(header[k]) and (_distinct_integers(grid, k) or _is_varied_text(grid, k, texts))
 
     found = [k for k in dict.fromkeys([*free[:5], *free[-1:]]) if identifies(k)]
@@ -104,7 +104,6 @@ def _annotations(grid: Grid, free: list[int], texts: Indices) -> list[int]:
     header = grid.header
     textual = [k for k in free if 2 * texts[k] > len(grid.values)]
     leading = max((k for k in textual if k < min(_LEADING, len(header) // 2)), default=-1)
-    leading = max(leading, 1) if grid.format == "GCT" else leading
 
     def annotates(k: int) -> bool:
         named = is_annotation_name(header[k]) or (is_id_name(header[k]) and (bool(header[k]) or k == free[0]))
@@ -114,11 +113,11 @@ def _annotations(grid: Grid, free: list[int], texts: Indices) -> list[int]:
 
 
 def _is_varied_text(grid: Grid, column: int, texts: Indices) -> bool:
-    return bool(2 * texts[column] > len(grid.values) and 2 * len(set(grid.column(column))) > len(grid.values))
+    return bool(2 * texts[column] > len(grid.values) and 2 * len(set(grid.cells(column))) > len(grid.values))
 
 
 def _is_zero_padded(grid: Grid, column: int) -> bool:
-    return _distinct_integers(grid, column) and any(c[0] == "0" and c[1:].isdigit() for c in grid.column(column))
+    return _distinct_integers(grid, column) and any(c[0] == "0" and c[1:].isdigit() for c in grid.cells(column))
 
 
 def _distinct_integers(grid: Grid, column: int) -> bool:
@@ -127,7 +126,7 @@ def _distinct_integers(grid: Grid, column: int) -> bool:
 
 
 def _checked_names(grid: Grid, column: int, what: str, notes: list[str]) -> list[str]:
-    names = grid.column(column)
+    names = grid.cells(column)
     where = f"column {grid.header[column]!r}" if grid.header[column] else "the unnamed column"
     if "" in names:
         raise InputError(f"{grid.place(names.index(''))} has no {what} name in {where}")

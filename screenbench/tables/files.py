@@ -1,0 +1,64 @@
+"""Which reader takes which file."""
+
+import pathlib
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from itertools import chain, filterfalse, islice
+
+from screenbench._base.errors import InputError
+from screenbench.tables.formats import gct, geo, plink
+from screenbench.tables.formats.npy import read_npy
+from screenbench.tables.formats.parquet import read_parquet
+from screenbench.tables.grid import Grid
+from screenbench.tables.lines import is_blank, text_rows, worksheet_rows
+from screenbench.tables.options import Options
+from screenbench.tables.plain.cells import plain_grid
+from screenbench.tables.sheet import Sheet
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_BY_FIRST_ROW = (
+    (gct.starts_gct, gct.read_gct),
+    (geo.starts_series_matrix, geo.read_series_matrix),
+    (geo.starts_soft, geo.read_soft),
+    (plink.starts_raw, plink.read_raw),
+)
+_TITLE_ROWS = 10  # that someone may have put above a format's first row
+
+
+@contextmanager
+def reading(path: pathlib.Path) -> Iterator[None]:
+    """Name the file in any error."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def read_file(path: pathlib.Path, options: Options, wanted: Collection[str] = ()) -> Sheet | Grid:
+    """A sheet if the format says what its cells are, and else a plain table, whose header should have `wanted`."""
+    if not path.is_file():
+        raise InputError("there is no such file")
+    try:
+        match path.suffix.lower():
+            case ".npy":
+                return read_npy(path)
+            case ".parquet" | ".pq":
+                return read_parquet(path)
+            case _:
+                return _read_rows(path, options, wanted)
+    except InputError:
+        raise
+    except (OSError, ValueError, EOFError, zlib.error) as error:
+        raise InputError(f"it cannot be read: {error}") from None
+
+
+def _read_rows(path: pathlib.Path, options: Options, wanted: Collection[str]) -> Sheet | Grid:
+    in_workbook = path.suffix.lower() in _WORKBOOKS
+    rows, separator = (worksheet_rows(path, options.sheet, wanted), "") if in_workbook else text_rows(path)
+    head = list(islice(rows, _TITLE_ROWS))
+    for k, row in enumerate(head):
+        for starts, read in _BY_FIRST_ROW:
+            if not is_blank(row) and starts(row):
+                return read(filterfalse(is_blank, chain(head[k:], rows)), separator, options.decimal)
+    return plain_grid(chain(head, rows), separator, options, wanted)

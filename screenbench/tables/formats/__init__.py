@@ -1,0 +1,1 @@
+"""Formats that declare themselves, each read by its specification."""

@@ -1,0 +1,1 @@
+"""Plain tables, which do not say where their header, IDs and data are. All guessing is here."""
