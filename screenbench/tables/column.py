@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from screenbench._base.arrays import Array, Indices, Mask
-from screenbench.tables.numbers import looks_numeric, parse_numbers
+from screenbench.tables.numbers import is_missing, looks_numeric, parse_numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,20 +48,23 @@ class Column:
 def column_of(name: str, cells: Any, *, labels: bool = False) -> Column:
     """From anything that Arrow takes. With `labels`, as for a factor, a cell that looks like a number is text too."""
     array = cells if isinstance(cells, pa.Array | pa.ChunkedArray) else pa.array(cells, from_pandas=True)
-    if any(test(array.type) for test in (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean)):
+    if labels:
+        values, text = np.full(len(array), np.nan), ~is_missing(_strings(array))
+    elif any(test(array.type) for test in (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean)):
         values, text = np.asarray(array.cast(pa.float64(), safe=False)), np.zeros(len(array), dtype=bool)
     elif pa.types.is_nested(array.type):
         values, text = np.full(len(array), np.nan), np.ones(len(array), dtype=bool)
     else:
-        strings = pc.utf8_trim_whitespace(pa.chunked_array(array.cast(pa.string()).fill_null("")).combine_chunks())
-        values, text = parse_numbers(strings, "point", np.ones(len(strings), dtype=bool))
-    if labels:
-        values, text = np.full(len(array), np.nan), text | ~np.isnan(values)
+        values, text = parse_numbers(_strings(array), "point", np.ones(len(array), dtype=bool))
 
     def spelt(rows: Indices) -> list[str]:
         return ["" if cell is None else str(cell).strip() for cell in array.take(rows).to_pylist()]
 
     return Column(name, values, text, spelt)
+
+
+def _strings(array: pa.Array) -> pa.Array:
+    return pc.utf8_trim_whitespace(pa.chunked_array(array.cast(pa.string()).fill_null("")).combine_chunks())
 
 
 def names_of(columns: Sequence[Column]) -> list[str]:

@@ -38,11 +38,14 @@ def reading(path: pathlib.Path) -> Iterator[None]:
 def read_file(path: pathlib.Path, options: Options, wanted: Collection[str] = ()) -> Sheet | Grid:
     """A sheet if the format says what its cells are, and else a plain table, whose header should have `wanted`."""
     if not path.is_file():
-        raise InputError("there is no such file")
+        with_bed = path.with_name(f"{path.name}.bed")  # PLINK's users name a set of files by its stem
+        raise InputError("there is no such file" + f"; did you mean {with_bed}?" * with_bed.is_file())
     try:
         match path.suffix.lower():
             case ".npy":
                 return read_npy(path)
+            case ".bed":
+                return plink.read_bed(path)
             case ".parquet" | ".pq":
                 return read_parquet(path)
             case _:

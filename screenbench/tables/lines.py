@@ -75,11 +75,15 @@ def flattened(rows: Sequence[Row]) -> pa.Array:
     return pc.utf8_trim_whitespace(pa.concat_arrays(parts))
 
 
-def text_rows(path: pathlib.Path) -> tuple[Iterator[Row], str]:
-    """The rows, and the separator between their cells."""
+def text_lines(path: pathlib.Path) -> list[str]:
     with pa.input_stream(path) as stream:  # decompresses by the file's suffix
         text = decode(stream.read())
-    lines = (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).removesuffix("\n").split("\n")
+    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).removesuffix("\n").split("\n")
+
+
+def text_rows(path: pathlib.Path) -> tuple[Iterator[Row], str]:
+    """The rows, and the separator between their cells."""
+    lines = text_lines(path)
     separator = _separator(lines)
     return _split(lines, separator), separator
 

@@ -36,6 +36,10 @@ def is_text(cell: str) -> bool:
     return not looks_numeric(cell) and cell.strip().casefold() not in MISSING_WORDS
 
 
+def is_missing(cells: pa.Array) -> Mask:
+    return np.asarray(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING_WORDS, cells.type)))
+
+
 def find_decimal(chunks: Sequence[pa.Array], separator: str) -> Decimal:
     """The decimal mark, from the numbers that can be read in only one way."""
     if separator != ";" and not any(_holds(chunk, ",") for chunk in chunks):
@@ -81,12 +85,11 @@ def parse_numbers(cells: pa.Array, decimal: Decimal, likely_text: Mask) -> tuple
 def _parse_carefully(cells: pa.Array, decimal: Decimal) -> tuple[Floats, Mask]:
     mark, group = _MARKS[decimal]
     numeric = pc.match_substring_regex(cells, _PATTERNS[decimal])
-    missing = pc.is_in(pc.utf8_lower(cells), pa.array(MISSING_WORDS, cells.type))
     digits = pc.replace_substring_regex(pc.if_else(numeric, cells, "nan"), f"[{group}{_SPACERS}%)]", "")
     for old, new in (("−", "-"), ("(", "-"), (mark, ".")):
         digits = pc.replace_substring(digits, old, new)
     values = digits.cast(pa.float64()).to_numpy() / np.where(pc.ends_with(cells, "%"), 100, 1)
-    return values, np.asarray(pc.invert(pc.or_(numeric, missing)))
+    return values, ~(np.asarray(numeric) | is_missing(cells))
 
 
 def _holds(chunk: pa.Array, character: str) -> bool:

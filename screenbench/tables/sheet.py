@@ -77,9 +77,9 @@ class Sheet:
         return f"{len(rows):,} ({some([self.ids[row] if self.ids else self.grid.place(row) for row in rows.tolist()])})"
 
 
-def matrix_sheet(values: Array, features: list[str], samples: list[str]) -> Sheet:
-    n, d = values.shape
-    return Sheet(array_grid(values, features), False, features, samples, np.arange(n), np.arange(d), [])
+def matrix_sheet(values: Array, features: list[str], samples: list[str] | None, annotations: Sequence[Column]) -> Sheet:
+    rows, columns = map(np.arange, values.shape)
+    return Sheet(array_grid(values, features), False, features, samples, rows, columns, [], annotations=annotations)
 
 
 def turned_sheet(grid: Grid, names: list[str], samples: Indices, annotating: Sequence[int]) -> Sheet:

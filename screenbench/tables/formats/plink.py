@@ -1,11 +1,16 @@
-"""PLINK's allele counts in .raw, and its phenotypes."""
+"""PLINK's genotypes, in .bed with .bim and .fam or in .raw, and its phenotypes."""
 
+import pathlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from screenbench.tables.column import Column
+from screenbench._base.arrays import Array
+from screenbench._base.errors import InputError
+from screenbench.tables.column import Column, column_of
+from screenbench.tables.formats.shared import check_room, companion_columns
+from screenbench.tables.formats.variants import genotype_sheet
 from screenbench.tables.grid import cell_grid
 from screenbench.tables.lines import Row, filled
 from screenbench.tables.names import first_repeat
@@ -14,6 +19,43 @@ from screenbench.tables.sheet import Sheet
 
 PEDIGREE = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
 _MISSING = -9
+_BED_START = b"\x6c\x1b\x01"  # the last byte says that the file goes variant by variant
+# A byte holds four calls, from its low bits up. Each is a count of the .bim file's first allele.
+_CALLS_OF_BYTE = np.array([2, np.nan, 1, 0], np.float32)[np.arange(256)[:, None] >> np.arange(0, 8, 2) & 3]
+
+
+def read_bed(path: pathlib.Path) -> Sheet:
+    with path.open("rb") as file:
+        start = file.read(3)
+    if start != _BED_START:
+        old = start[:2] == _BED_START[:2]
+        raise InputError(
+            "it goes sample by sample, as PLINK's first versions wrote; write it again with plink --make-bed"
+            if old
+            else "it does not start as a PLINK .bed file does"
+        )
+    people, variants = (companion_columns(path.with_suffix(suffix), 6) for suffix in (".fam", ".bim"))
+    chromosomes, ids, _, positions, counted, other = variants[:6]
+    sheet = genotype_sheet(_calls(path, len(people[0]), len(ids)), ids, chromosomes, positions, counted, other)
+    return _with_pedigree(sheet, [*map(column_of, PEDIGREE, people)])
+
+
+def _calls(path: pathlib.Path, n: int, d: int) -> Array:
+    width, size = -(-n // 4), path.stat().st_size
+    if size != 3 + d * width:
+        raise InputError(
+            f"it has {size:,} bytes, but the {n:,} samples of its .fam file and the {d:,} variants of its .bim file "
+            f"need {3 + d * width:,}; it is cut short, or the three files do not belong together"
+        )
+    packed = np.memmap(path, np.uint8, "r", offset=3, shape=(d, width))
+    if n % 4 and np.ptp(packed[:1000, -1] >> 2 * (n % 4)):  # these bits are padding, if n is right
+        raise InputError(f"it has calls for more than the {n:,} samples of its .fam file")
+    check_room(n, d, _CALLS_OF_BYTE.itemsize)
+    calls = np.empty((d, n), np.float32)
+    for start in range(0, d, step := 1 + 50_000 // width):
+        block = packed[start : start + step]
+        calls[start : start + step] = _CALLS_OF_BYTE.take(block, axis=0).reshape(len(block), -1)[:, :n]
+    return calls.T
 
 
 def starts_raw(row: Row) -> bool:
