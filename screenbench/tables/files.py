@@ -10,6 +10,7 @@ from screenbench._base.errors import InputError
 from screenbench.tables.formats import gct, geo, plink
 from screenbench.tables.formats.npy import read_npy
 from screenbench.tables.formats.parquet import read_parquet
+from screenbench.tables.formats.vcf import read_vcf
 from screenbench.tables.grid import Grid
 from screenbench.tables.lines import is_blank, text_rows, worksheet_rows
 from screenbench.tables.options import Options
@@ -41,11 +42,13 @@ def read_file(path: pathlib.Path, options: Options, wanted: Collection[str] = ()
         with_bed = path.with_name(f"{path.name}.bed")  # PLINK's users name a set of files by its stem
         raise InputError("there is no such file" + f"; did you mean {with_bed}?" * with_bed.is_file())
     try:
-        match path.suffix.lower():
+        match _kind(path):
             case ".npy":
                 return read_npy(path)
             case ".bed":
                 return plink.read_bed(path)
+            case ".vcf":
+                return read_vcf(path)
             case ".parquet" | ".pq":
                 return read_parquet(path)
             case _:
@@ -54,6 +57,12 @@ def read_file(path: pathlib.Path, options: Options, wanted: Collection[str] = ()
         raise
     except (OSError, ValueError, EOFError, zlib.error) as error:
         raise InputError(f"it cannot be read: {error}") from None
+
+
+def _kind(path: pathlib.Path) -> str:
+    """The suffix, or the one before that of a compressed file."""
+    suffix = path.suffix.lower()
+    return path.with_suffix("").suffix.lower() if suffix in (".gz", ".bgz") else suffix
 
 
 def _read_rows(path: pathlib.Path, options: Options, wanted: Collection[str]) -> Sheet | Grid:

@@ -1,5 +1,6 @@
 """Genotype files, written by bed-reader or from their specifications."""
 
+import gzip
 
 import numpy as np
 import pytest
@@ -87,3 +88,54 @@ def test_a_matrix_that_would_not_fit_is_refused_with_its_size(tmp_path, monkeypa
 def test_the_real_bed_file_equals_bed_readers():
     path = shared_file("plink/LCT.bed")
     np.testing.assert_array_equal(matrix(read_sheet(path, Options())), open_bed(path).read())
+
+
+def vcf(records, samples):
+    head = f"##fileformat=VCFv4.2\n#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT {' '.join(samples)}\n"
+    return (head + "".join(f"{record}\n" for record in records)).replace(" ", "\t")
+
+
+@pytest.mark.parametrize(("seed", "form", "more"), [(0, "GT", ""), (1, "GT:DP:AD", ":9:4,5"), (2, "GT", "")])
+def test_a_vcf_file_gives_back_its_calls(tmp_path, seed, form, more):
+    X, written = calls(seed), {0: "0/0", 1: "1|0", 2: "1/1"}
+    records = [
+        f"7 {j + 1} rs{j} A G . PASS . {form} " + " ".join(written.get(call, "./.") + more for call in column)
+        for j, column in enumerate(X.T)
+    ]
+    content = vcf(records, [f"s{k}" for k in range(len(X))]).encode()
+    # bgzip writes many gzip members.
+    (tmp_path / "g.vcf.gz").write_bytes(gzip.compress(content[:300]) + gzip.compress(content[300:]))
+    sheet = read_sheet(tmp_path / "g.vcf.gz", Options())
+    np.testing.assert_array_equal(matrix(sheet), X)
+    assert (sheet.ids[1], sheet.names[1], sheet.genotypes) == ("s1", "rs1", True)
+
+
+ODD_VCF = vcf(["X 5 rs1 A G,T . . . GT 0/2 1/2 2/2 0/0", "X 9 . A C . . . GT 1 0 ./1 0/1/1/1"], "abcd")
+
+
+def test_each_alt_allele_is_a_feature_and_a_haploid_call_counts_twice(tmp_path):
+    (tmp_path / "g.vcf").write_text(ODD_VCF)
+    sheet = read_sheet(tmp_path / "g.vcf", Options())
+    assert sheet.names == ["rs1_G", "rs1_T", "X:9"]
+    np.testing.assert_array_equal(matrix(sheet).T, [[0, 1, 0, 0], [1, 1, 2, 0], [2, 0, np.nan, 3]])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (ODD_VCF[:-9], "line 4 has calls for 3 samples, but the header names 4"),
+        (ODD_VCF[:-2], "'0/1/1/' is not a genotype"),
+        (ODD_VCF.replace("GT", "DS"), "line 3 has no genotypes"),
+        (ODD_VCF[:30], "no #CHROM line"),
+    ],
+)
+def test_a_broken_vcf_file_names_the_cause(tmp_path, text, message):
+    (tmp_path / "g.vcf").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_sheet(tmp_path / "g.vcf", Options())
+
+
+def test_the_real_vcf_file_equals_its_bed_file():
+    from_vcf, from_bed = (read_sheet(shared_file(f"plink/LCT.{kind}"), Options()) for kind in ("vcf.gz", "bed"))
+    same_allele = np.equal(from_vcf.annotations[2].cells, from_bed.annotations[2].cells)
+    np.testing.assert_array_equal(np.where(same_allele, matrix(from_vcf), 2 - matrix(from_vcf)), matrix(from_bed))
