@@ -8,6 +8,7 @@ from itertools import chain, filterfalse, islice
 
 from screenbench._base.errors import InputError
 from screenbench.tables.formats import gct, geo, plink
+from screenbench.tables.formats.convertible import CONVERTIBLE, conversion
 from screenbench.tables.formats.npy import read_npy
 from screenbench.tables.formats.parquet import read_parquet
 from screenbench.tables.formats.vcf import read_vcf
@@ -51,6 +52,8 @@ def read_file(path: pathlib.Path, options: Options, wanted: Collection[str] = ()
                 return read_vcf(path)
             case ".parquet" | ".pq":
                 return read_parquet(path)
+            case suffix if suffix in CONVERTIBLE:
+                raise conversion(path, suffix)
             case _:
                 return _read_rows(path, options, wanted)
     except InputError:

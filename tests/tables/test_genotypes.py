@@ -1,6 +1,8 @@
 """Genotype files, written by bed-reader or from their specifications."""
 
 import gzip
+import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -139,3 +141,24 @@ def test_the_real_vcf_file_equals_its_bed_file():
     from_vcf, from_bed = (read_sheet(shared_file(f"plink/LCT.{kind}"), Options()) for kind in ("vcf.gz", "bed"))
     same_allele = np.equal(from_vcf.annotations[2].cells, from_bed.annotations[2].cells)
     np.testing.assert_array_equal(np.where(same_allele, matrix(from_vcf), 2 - matrix(from_vcf)), matrix(from_bed))
+
+
+@pytest.mark.skipif(shutil.which("plink2") is None, reason="plink2 is not installed")
+@pytest.mark.parametrize(
+    ("suffix", "writing"),
+    [
+        (".pgen", "--make-pgen"),
+        (".ped", "--export ped"),
+        (".tped", "--export tped"),
+        (".bcf", "--export bcf"),
+        (".bgen", "--export bgen-1.2 ref-first"),
+    ],
+)
+def test_the_command_that_is_given_converts_the_file(tmp_path, suffix, writing):
+    X, stem = calls(3), tmp_path / "it's $mine"
+    command = ["plink2", "--bfile", bed(tmp_path, X).with_suffix(""), *writing.split(), "--out", stem]
+    subprocess.run(command, check=True, capture_output=True)
+    with pytest.raises(InputError, match="Convert it") as caught:
+        read_sheet(stem.with_suffix(suffix), Options())
+    subprocess.run(str(caught.value).splitlines()[1], shell=True, check=True, capture_output=True)
+    np.testing.assert_array_equal(matrix(read_sheet(tmp_path / "it's $mine-converted.bed", Options())), X)

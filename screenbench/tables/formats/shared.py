@@ -17,8 +17,10 @@ _WORKING_COPIES = 2
 def library(name: str) -> ModuleType:
     try:
         return importlib.import_module(name)
-    except ModuleNotFoundError as error:
-        raise InputError(f"reading it needs {error.name}: pip install 'screenbench[formats]'") from None
+    except ModuleNotFoundError:
+        raise InputError(
+            f'reading it needs {name}: pip install {name}, or install screenbench with its extra, ".[formats]"'
+        ) from None
 
 
 def check_room(n: int, d: int, itemsize: int) -> None:
