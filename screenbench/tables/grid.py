@@ -71,7 +71,7 @@ def cell_grid(header: list[str], body: Iterator[Row], separator: str, decimal: D
     step = len(chunks[0])
 
     def spelt(rows: Indices, columns: Indices) -> list[str]:
-        return [chunks[k // step][k % step].as_py() for k in (rows * width + columns).tolist()]
+        return _gathered(*np.divmod(rows * width + columns, step), lambda k, places: chunks[k].take(places).to_pylist())
 
     notes = ["Numbers were read with decimal commas."] if decimal == "comma" and separator else []
     return Grid(header, values.reshape(-1, width), text.reshape(-1, width), spelt, lines, notes)
@@ -87,10 +87,15 @@ def column_grid(columns: Sequence[Column], index: int) -> Grid:
         raise InputError("it has no rows of data")
 
     def spelt(rows: Indices, which: Indices) -> list[str]:
-        cells = np.empty(len(rows), dtype=object)
-        for k in np.unique(which).tolist():
-            cells[which == k] = columns[k].spelt(rows[which == k])
-        return list(cells)
+        return _gathered(which, rows, lambda k, places: columns[k].spelt(places))
 
     values, text = np.array([c.values for c in columns], np.float64), np.array([c.text for c in columns])
     return Grid(names_of(columns), values.T, text.T, spelt, index=range(index))
+
+
+def _gathered(parts: Indices, places: Indices, spelt: Callable[[int, Indices], list[str]]) -> list[str]:
+    """Cells from several parts, each of which is asked once."""
+    cells, order = np.empty(len(parts), dtype=object), np.argsort(parts, kind="stable")
+    for group in np.split(order, np.flatnonzero(np.diff(parts[order])) + 1) if len(parts) else ():
+        cells[group] = spelt(int(parts[group[0]]), places[group])
+    return cells.tolist()

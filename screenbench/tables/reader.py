@@ -14,6 +14,7 @@ from screenbench.tables.grid import Grid
 from screenbench.tables.names import find, first_repeat, is_counters_total, made_distinct, require, some
 from screenbench.tables.options import Options
 from screenbench.tables.plain.arrange import arrange
+from screenbench.tables.plain.calls import with_calls_counted
 from screenbench.tables.sheet import Sheet
 
 
@@ -29,7 +30,7 @@ def read_sheet(
         if in_rows and not options.transpose and not found.numbered and in_rows(found):
             options = replace(options, transpose=True)
             found.notes.append("The response's sample IDs are the data's column names.")
-        sheet = arrange(found, options, named)
+        sheet = with_calls_counted(arrange(found, options, named), named)
     if fields := [name for name in names_of(sheet.metadata) if name not in sheet.id_columns]:
         sheet.notes.append(f"Sample metadata, which are never screened: {some(fields, 12)}.")
     return _without_dropped(_without_totals(_with_distinct_names(sheet), named), options.drop)

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import numpy as np
+import pandas as pd
 import pytest
 from bed_reader import open_bed, to_bed
 
@@ -162,3 +163,37 @@ def test_the_command_that_is_given_converts_the_file(tmp_path, suffix, writing):
         read_sheet(stem.with_suffix(suffix), Options())
     subprocess.run(str(caught.value).splitlines()[1], shell=True, check=True, capture_output=True)
     np.testing.assert_array_equal(matrix(read_sheet(tmp_path / "it's $mine-converted.bed", Options())), X)
+
+
+@pytest.mark.parametrize("in_rows", [False, True])
+@pytest.mark.parametrize(
+    ("seed", "words"),
+    enumerate(
+        [("AA", "AG", "GG", "NN"), ("T/T", "C/T", "C/C", "./."), ("aa", "ab", "bb", "--"), ("G G", "G A", "A A", "0 0")]
+    ),
+)
+def test_letter_calls_are_counts_of_the_minor_allele(tmp_path, seed, words, in_rows):
+    X = calls(seed)
+    table = pd.DataFrame(np.array(words)[np.nan_to_num(X, nan=3).astype(int)]).add_prefix("rs").add_prefix("s", axis=0)
+    if in_rows:
+        table = table.T
+        table.insert(0, "alleles", "A/G")
+    table.to_csv(tmp_path / "g.csv")
+    sheet = read_sheet(tmp_path / "g.csv", Options(transpose=in_rows))
+    np.testing.assert_array_equal(matrix(sheet), X)
+    assert (sheet.annotations[-1].cells[-1], sheet.genotypes) == (words[2][0].upper(), True)
+
+
+def test_states_are_no_genotypes(tmp_path):
+    pd.DataFrame({"y": np.arange(12) / 7, "state": ["GA", "CA", "CT"] * 4}).to_csv(tmp_path / "t.csv", index=False)
+    with pytest.raises(InputError, match="holds text, with 3 labels"):
+        read_dataset(tmp_path / "t.csv", Outcome("y"), Options())
+
+
+def test_the_real_letter_calls_equal_their_bed_file():
+    sheet = read_sheet(shared_file("plink/lct_letter_calls.csv"), Options())
+    source = open_bed(shared_file("plink/LCT.bed"))
+    which = [source.sid.tolist().index(name) for name in sheet.names[1:]]
+    expected = source.read()[np.ix_([source.iid.tolist().index(name) for name in sheet.ids], which)]
+    same_allele = source.allele_1[which] == sheet.annotations[0].cells[1:]
+    np.testing.assert_array_equal(matrix(sheet), np.where(same_allele, expected, 2 - expected))

@@ -17,6 +17,7 @@ from screenbench.tables.names import (
     require,
     some,
 )
+from screenbench.tables.plain.calls import is_a_samples_calls
 
 _LEADING = 12  # columns among which annotations are looked for
 
@@ -102,7 +103,7 @@ def _identifiers(grid: Grid, free: list[int], texts: Indices) -> list[int]:
 def _annotations(grid: Grid, free: list[int], texts: Indices) -> list[int]:
     """In a table with features in rows: all up to the last leading column of text, and others by their names."""
     header = grid.header
-    textual = [k for k in free if 2 * texts[k] > len(grid.values)]
+    textual = [k for k in free if 2 * texts[k] > len(grid.values) and not is_a_samples_calls(grid, k)]
     leading = max((k for k in textual if k < min(_LEADING, len(header) // 2)), default=-1)
 
     def annotates(k: int) -> bool:
