@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import chain, filterfalse, islice
 
 from screenbench._base.errors import InputError
-from screenbench.tables.formats import gct, geo, plink
+from screenbench.tables.formats import gct, geo, plink, tenx
 from screenbench.tables.formats.convertible import CONVERTIBLE, conversion
 from screenbench.tables.formats.npy import read_npy
 from screenbench.tables.formats.parquet import read_parquet
@@ -39,6 +39,8 @@ def reading(path: pathlib.Path) -> Iterator[None]:
 
 def read_file(path: pathlib.Path, options: Options, wanted: Collection[str] = ()) -> Sheet | Grid:
     """A sheet if the format says what its cells are, and else a plain table, whose header should have `wanted`."""
+    if path.is_dir():
+        path = tenx.matrix_in(path) or path
     if not path.is_file():
         with_bed = path.with_name(f"{path.name}.bed")  # PLINK's users name a set of files by its stem
         raise InputError("there is no such file" + f"; did you mean {with_bed}?" * with_bed.is_file())
@@ -50,6 +52,8 @@ def read_file(path: pathlib.Path, options: Options, wanted: Collection[str] = ()
                 return plink.read_bed(path)
             case ".vcf":
                 return read_vcf(path)
+            case ".mtx":
+                return tenx.read_tenx(path)
             case ".parquet" | ".pq":
                 return read_parquet(path)
             case suffix if suffix in CONVERTIBLE:

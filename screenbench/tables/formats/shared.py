@@ -3,10 +3,13 @@
 import importlib
 import pathlib
 from types import ModuleType
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from screenbench._base.arrays import Array
 from screenbench._base.errors import InputError
 from screenbench._base.machine import available_memory
 from screenbench.tables.lines import text_lines
@@ -30,6 +33,16 @@ def check_room(n: int, d: int, itemsize: int) -> None:
             f"its {n:,} samples by {d:,} features need {needed / 1e9:,.1f} GB of memory, "
             f"and {free / 1e9:,.1f} GB are free"
         )
+
+
+def spread_out(matrix: Any) -> Array:
+    """A dense matrix of floats, from one that may be sparse. Counts fit in single precision."""
+    if not hasattr(matrix, "toarray"):
+        return np.asarray(matrix)
+    single = matrix.data.astype(np.float32)
+    dtype = np.dtype(np.float32 if np.array_equal(single, matrix.data, equal_nan=True) else np.float64)
+    check_room(matrix.shape[0], matrix.shape[1], dtype.itemsize)
+    return matrix.astype(dtype).toarray()
 
 
 def companion_columns(path: pathlib.Path, width: int, separator: str | None = None) -> list[pa.Array]:
