@@ -9,6 +9,7 @@ from itertools import chain, filterfalse, islice
 from screenbench._base.errors import InputError
 from screenbench.tables.formats import gct, geo, plink, tenx
 from screenbench.tables.formats.convertible import CONVERTIBLE, conversion
+from screenbench.tables.formats.h5ad import read_h5ad
 from screenbench.tables.formats.npy import read_npy
 from screenbench.tables.formats.parquet import read_parquet
 from screenbench.tables.formats.vcf import read_vcf
@@ -54,6 +55,8 @@ def read_file(path: pathlib.Path, options: Options, wanted: Collection[str] = ()
                 return read_vcf(path)
             case ".mtx":
                 return tenx.read_tenx(path)
+            case ".h5ad":
+                return read_h5ad(path, options.sheet)
             case ".parquet" | ".pq":
                 return read_parquet(path)
             case suffix if suffix in CONVERTIBLE:

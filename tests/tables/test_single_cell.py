@@ -1,13 +1,18 @@
 """10x folders, written from their specification, and AnnData files, written by anndata."""
 
 import gzip
+import sys
 
+import anndata
 import numpy as np
+import pandas as pd
 import pytest
+from scipy import sparse
 
 from helpers import shared_file
 from screenbench import InputError
-from screenbench.tables.options import Options
+from screenbench.tables.dataset import read_dataset
+from screenbench.tables.options import Options, Outcome
 from screenbench.tables.reader import read_sheet
 
 COUNTS = np.random.default_rng(0).poisson(0.7, (12, 5))
@@ -65,3 +70,47 @@ def test_the_real_10x_folder():
     values = read_sheet(folder, Options()).values
     assert (values.shape, values.sum()) == ((1107, 507), count.sum())
     np.testing.assert_array_equal(values[cell - 1, gene - 1], count)
+
+
+def h5ad(folder, kind=np.asarray):
+    obs = pd.DataFrame({"cluster": pd.Categorical([0, 1, 2] * 4), "depth": np.arange(12) / 8, "kind": ["B", "T"] * 6})
+    obs["age"] = pd.array([None, *range(11)], "Int64")
+    var = pd.DataFrame({"symbol": GENES}, [f"ENSG{j}" for j in range(5)])
+    data = anndata.AnnData(kind(COUNTS / 3), obs.set_axis(CELLS), var, layers={"counts": kind(COUNTS)})
+    data.raw = data
+    data[:, :3].write_h5ad(folder / "t.h5ad")
+    return folder / "t.h5ad"
+
+
+@pytest.mark.parametrize("kind", [np.asarray, sparse.csr_matrix, sparse.csc_matrix])
+@pytest.mark.parametrize(
+    ("layer", "expected"), [(None, COUNTS[:, :3] / 3), ("counts", COUNTS[:, :3]), ("raw", COUNTS / 3)]
+)
+def test_each_matrix_of_an_anndata_file(tmp_path, kind, layer, expected):
+    sheet = read_sheet(h5ad(tmp_path, kind), Options(sheet=layer))
+    np.testing.assert_array_equal(sheet.values, expected)
+    assert (sheet.ids, sheet.annotations[0].cells) == (CELLS, GENES[: expected.shape[1]])
+
+
+def test_obs_gives_the_response_and_covariates_and_a_categorical_is_classes(tmp_path):
+    dataset = read_dataset(h5ad(tmp_path), Outcome("cluster"), Options(missing="drop"), keep=["kind", "age"])
+    assert (dataset.response.name, dataset.response.values.tolist()) == ("multinomial", ([0, 1, 2] * 4)[1:])
+    kept = dataset.features.table.matrix.array[1:, dataset.keep]
+    assert (kept.T.tolist(), len(dataset.features.columns)) == ([([0, 1] * 6)[1:], list(range(11))], 3)
+
+
+def test_a_bad_anndata_file_or_a_missing_library_names_the_cause(tmp_path, monkeypatch):
+    path = h5ad(tmp_path)
+    with pytest.raises(InputError, match="did you mean 'counts'"):
+        read_sheet(path, Options(sheet="count"))
+    path.write_bytes(path.read_bytes()[:5000])
+    with pytest.raises(InputError, match="truncated file"):
+        read_sheet(path, Options())
+    monkeypatch.setitem(sys.modules, "anndata", None)
+    with pytest.raises(InputError, match="pip install anndata"):
+        read_sheet(path, Options())
+
+
+def test_the_real_anndata_file_of_an_old_layout():
+    dataset = read_dataset(shared_file("single_cell/10x_pbmc68k_reduced.h5ad"), Outcome("bulk_labels"), Options())
+    assert (dataset.features.table.matrix.shape, len(dataset.response.classes)) == ((700, 765), 10)
