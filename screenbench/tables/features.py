@@ -36,9 +36,8 @@ def usable_features(
 ) -> Features:
     """`added` are further columns, with a value for each of the sheet's rows. They go last."""
     values, names, rows, columns = as_floats(sheet.values), sheet.names, sheet.rows, sheet.columns
-    if sheet.text is not None:
-        for column in np.intersect1d(columns, np.flatnonzero(sheet.text[rows].any(axis=0))).tolist():
-            values[rows, column] = numeric_columns(sheet, sheet.column(column), notes)[names[column]]
+    for column in sheet.text_columns():
+        values[rows, column] = numeric_columns(sheet, sheet.column(column), notes)[names[column]]
     if added:
         extra = np.zeros((len(values), len(added)))
         extra[rows] = np.column_stack(list(added.values()))

@@ -45,6 +45,12 @@ class Sheet:
     def column(self, k: int) -> Column:
         return self.grid.row(k, self.names[k]) if self.transposed else replace(self.grid.column(k), name=self.names[k])
 
+    def text_columns(self) -> list[int]:
+        """The features that have text in some sample."""
+        if self.text is None:
+            return []
+        return np.intersect1d(self.columns, np.flatnonzero(self.text[self.rows].any(axis=0))).tolist()
+
     def variable(self, name: str, hint: str = "") -> Column:
         """Of the metadata or else of the matrix, by a name that must leave no doubt, such as the response's."""
         if (k := find(name, names_of(self.metadata))) is not None:

@@ -15,22 +15,22 @@ from screenbench.tables.sheet import Sheet
 
 _CALL = re.compile(r"([ACGTBDI])[/|:_ ]?([ACGTBDI])")
 _NO_CALL = re.compile(r"([-N0.?])[/|:_ ]?\1|NC|NO ?CALL")
+_LISTS_ALLELES = re.compile(r"allele|\b(ref|alt|snp)\b", re.IGNORECASE)  # a name for A/G, which is no call
 _MISSING, _OTHER = 0, 255  # in place of a letter's code
 _BLOCK_CELLS, _CELLS_SAMPLED = 500_000, 50
 
 
 def is_a_samples_calls(grid: Grid, column: int) -> bool:
-    """Unlike a column that lists each marker's two alleles, it has a homozygote."""
-    pairs = [_alleles(cell) for cell in grid.column(column).spelt(np.arange(min(len(grid.values), _CELLS_SAMPLED)))]
-    return (_OTHER, _OTHER) not in pairs and any(first == second != _MISSING for first, second in pairs)
+    cells = grid.column(column).spelt(np.arange(min(len(grid.values), _CELLS_SAMPLED)))
+    return _MISSING < max(map(_alleles, cells))[0] < _OTHER and not _LISTS_ALLELES.search(grid.header[column])
 
 
 def with_calls_counted(sheet: Sheet, wanted: Collection[str]) -> Sheet:
     """Unless no feature has more than two labels, which can be coded as any others are."""
     if sheet.text is None or not sheet.rows.size:
         return sheet
-    asked, textual = set(map(folded, wanted)), sheet.columns[sheet.text[sheet.rows].any(axis=0)[sheet.columns]]
-    columns = np.array([k for k in textual.tolist() if folded(sheet.names[k]) not in asked], np.intp)
+    asked = set(map(folded, wanted))
+    columns = np.array([k for k in sheet.text_columns() if folded(sheet.names[k]) not in asked], np.intp)
     codes, words = _coded_cells(sheet, columns)
     letters = np.array([*map(_alleles, words)], np.uint8).reshape(-1, 2)[codes]  # samples × columns × 2
     last = letters.max(axis=(0, 2))
