@@ -6,12 +6,15 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import chain, filterfalse, islice
 
+import pyarrow as pa
+
 from screenbench._base.errors import InputError
 from screenbench.tables.formats import gct, geo, plink, tenx
 from screenbench.tables.formats.convertible import CONVERTIBLE, conversion
 from screenbench.tables.formats.h5ad import read_h5ad
 from screenbench.tables.formats.npy import read_npy
-from screenbench.tables.formats.parquet import read_parquet
+from screenbench.tables.formats.parquet import read_parquet, read_parquet_folder
+from screenbench.tables.formats.r import read_r
 from screenbench.tables.formats.vcf import read_vcf
 from screenbench.tables.grid import Grid
 from screenbench.tables.lines import is_blank, text_rows, worksheet_rows
@@ -42,11 +45,13 @@ def read_file(path: pathlib.Path, options: Options, wanted: Collection[str] = ()
     """A sheet if the format says what its cells are, and else a plain table, whose header should have `wanted`."""
     if path.is_dir():
         path = tenx.matrix_in(path) or path
-    if not path.is_file():
+    if not path.exists():
         with_bed = path.with_name(f"{path.name}.bed")  # PLINK's users name a set of files by its stem
         raise InputError("there is no such file" + f"; did you mean {with_bed}?" * with_bed.is_file())
     try:
         match _kind(path):
+            case _ if path.is_dir():
+                return read_parquet_folder(path)
             case ".npy":
                 return read_npy(path)
             case ".bed":
@@ -57,6 +62,8 @@ def read_file(path: pathlib.Path, options: Options, wanted: Collection[str] = ()
                 return tenx.read_tenx(path)
             case ".h5ad":
                 return read_h5ad(path, options.sheet)
+            case ".rds" | ".rdata" | ".rda":
+                return read_r(path, options.sheet)
             case ".parquet" | ".pq":
                 return read_parquet(path)
             case suffix if suffix in CONVERTIBLE:
@@ -65,7 +72,7 @@ def read_file(path: pathlib.Path, options: Options, wanted: Collection[str] = ()
                 return _read_rows(path, options, wanted)
     except InputError:
         raise
-    except (OSError, ValueError, EOFError, zlib.error) as error:
+    except (OSError, ValueError, EOFError, zlib.error, pa.ArrowException) as error:
         raise InputError(f"it cannot be read: {error}") from None
 
 

@@ -1,14 +1,14 @@
 """A table's cells as they lie in its file, before any column has a role."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
 
 from screenbench._base.arrays import Array, Indices, Mask
 from screenbench._base.errors import InputError
-from screenbench.tables.column import Column, names_of
+from screenbench.tables.column import Column, column_of, names_of
 from screenbench.tables.lines import Row, fitted, flattened
 from screenbench.tables.numbers import find_decimal, is_text, parse_numbers
 from screenbench.tables.options import Decimal
@@ -26,6 +26,7 @@ class Grid:
     notes: list[str] = field(default_factory=list)
     index: Sequence[int] = ()  # columns that the file itself marks as identifiers
     numbered: bool = False  # it has no names, so rows and columns go by their numbers
+    row_names: list[str] | None = None  # of an array, which has no column for them
     about_rows: Sequence[Column] = ()  # what the file holds beside the table, with a value for each row
     about_columns: Sequence[Column] = ()
 
@@ -91,6 +92,16 @@ def column_grid(columns: Sequence[Column], index: int) -> Grid:
 
     values, text = np.array([c.values for c in columns], np.float64), np.array([c.text for c in columns])
     return Grid(names_of(columns), values.T, text.T, spelt, index=range(index))
+
+
+def with_row_names(grid: Grid) -> Grid:
+    """In a first column with no name, as R would write them."""
+    if grid.row_names is None:
+        return grid
+    columns = [column_of("", grid.row_names), *map(grid.column, range(len(grid.header)))]
+    shifted = np.arange(-1, len(grid.header))
+    about_columns = [column.take(shifted) for column in grid.about_columns]
+    return replace(column_grid(columns, 1), notes=grid.notes, about_rows=grid.about_rows, about_columns=about_columns)
 
 
 def _gathered(parts: Indices, places: Indices, spelt: Callable[[int, Indices], list[str]]) -> list[str]:

@@ -7,7 +7,7 @@ from screenbench._base.errors import InputError
 from screenbench.tables.column import Column, column_of
 from screenbench.tables.files import read_file, reading
 from screenbench.tables.formats.plink import as_phenotype, phenotype_names
-from screenbench.tables.grid import Grid, column_grid
+from screenbench.tables.grid import Grid, column_grid, with_row_names
 from screenbench.tables.lines import is_blank, text_rows
 from screenbench.tables.names import find
 from screenbench.tables.options import Decimal, Options
@@ -32,8 +32,8 @@ def read_response_file(path: pathlib.Path, wanted: list[str], decimal: Decimal |
             grid = replace(grid, header=phenotype_names(path.suffix.lower(), len(grid.header), response))
         else:
             grid = _grid(path, Options(decimal=decimal), wanted)
-        if grid.numbered and len(grid.header) == 1 and response:
-            grid = replace(grid, header=[response])
+        if response and ((grid.numbered and len(grid.header) == 1) or grid.header == ["", ""]):  # a lone vector
+            grid = replace(grid, header=[*grid.header[:-1], response])
         place = find(response, grid.header) if response else None
     variables = [*map(grid.column, range(len(grid.header))), *grid.about_rows]
     if is_plinks or (grid.header[:2] == ["FID", "IID"] and ".csv" not in path.suffixes):
@@ -50,7 +50,7 @@ def _lacks_header(path: pathlib.Path, response: str) -> bool:
 def _grid(path: pathlib.Path, options: Options, wanted: list[str]) -> Grid:
     found = read_file(path, options, wanted)
     if not isinstance(found, Sheet):
-        return found
+        return found if found.numbered else with_row_names(found)
     if not found.metadata:
         raise InputError("it holds no sample metadata, so it cannot give the response")
     key = [] if found.id_columns else [column_of("id", found.ids)]

@@ -168,9 +168,12 @@ def test_the_command_that_is_given_converts_the_file(tmp_path, suffix, writing):
 @pytest.mark.parametrize("in_rows", [False, True])
 @pytest.mark.parametrize(
     ("seed", "words"),
-    enumerate(
-        [("AA", "AG", "GG", "NN"), ("T/T", "C/T", "C/C", "./."), ("aa", "ab", "bb", "--"), ("G G", "G A", "A A", "0 0")]
-    ),
+    [
+        (0, ("AA", "AG", "GG", "NN")),
+        (1, ("T/T", "C/T", "C/C", "./.")),
+        (2, ("aa", "ab", "bb", "--")),
+        (3, ("G G", "G A", "A A", "0 0")),
+    ],
 )
 def test_letter_calls_are_counts_of_the_minor_allele(tmp_path, seed, words, in_rows):
     X = calls(seed)

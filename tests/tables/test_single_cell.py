@@ -78,7 +78,7 @@ def h5ad(folder, kind=np.asarray):
     var = pd.DataFrame({"symbol": GENES}, [f"ENSG{j}" for j in range(5)])
     data = anndata.AnnData(kind(COUNTS / 3), obs.set_axis(CELLS), var, layers={"counts": kind(COUNTS)})
     data.raw = data
-    data[:, :3].write_h5ad(folder / "t.h5ad")
+    data[:, :3].copy().write_h5ad(folder / "t.h5ad")
     return folder / "t.h5ad"
 
 

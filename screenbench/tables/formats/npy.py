@@ -14,4 +14,5 @@ def read_npy(path: pathlib.Path) -> Grid:
     if values.dtype.kind not in "fiub" or values.ndim not in (1, 2) or not values.size:
         raise InputError(f"it holds {values.dtype} values of shape {values.shape}, not a table of numbers")
     values = values.reshape(len(values), -1)
-    return replace(array_grid(values, [str(k) for k in range(values.shape[1])]), numbered=True)
+    rows, columns = ([*map(str, range(size))] for size in values.shape)
+    return replace(array_grid(values, columns), row_names=rows, numbered=True)

@@ -16,9 +16,8 @@ from screenbench.tables.sheet import Sheet, turned_sheet
 def arrange(grid: Grid, options: Options, wanted: Collection[str]) -> Sheet:
     """`wanted` are variables that the caller will use, and so are not identifiers."""
     notes, rows = list(grid.notes), np.arange(len(grid.values))
-    numbers = list(map(str, rows.tolist()))
-    if grid.numbered:
-        labels = Labels((), numbers, np.arange(len(grid.header)))
+    if grid.text is None:  # an array, which is all data
+        labels = Labels((), grid.row_names, np.arange(len(grid.header)))
     else:
         used = [] if options.transpose else [k for name in wanted if (k := find(name, grid.header)) is not None]
         labels = split_off_labels(grid, options.id, used, options.transpose, notes)
@@ -38,4 +37,5 @@ def arrange(grid: Grid, options: Options, wanted: Collection[str]) -> Sheet:
         else "No column holds a sample."
     )
     notes += [] if labels.names else ["Features are numbered from 0, since no column names them; --id chooses one."]
-    return replace(turned_sheet(grid, labels.names or numbers, labels.data, labels.describing), notes=notes)
+    names = labels.names or list(map(str, rows.tolist()))
+    return replace(turned_sheet(grid, names, labels.data, labels.describing), notes=notes)
