@@ -97,7 +97,7 @@ class Registry:
         if not isinstance(value, pathlib.Path):
             return value
         file = self.locate(value)
-        if not file.is_file():
+        if not file.exists():
             raise InputError(f"there is no file {file}")
         return file
 

@@ -41,7 +41,7 @@ class Identities:
         self._digests: dict[pathlib.Path, str] = {}
         self._versions: dict[str, str] = {}
         self.outside_versions: dict[str, set[str]] = {}
-        self._inputs: dict[pathlib.Path, set[pathlib.Path]] = {}  # a file parameter, and the scripts that it sources
+        self._inputs: dict[pathlib.Path, set[pathlib.Path]] = {}  # a path's files, and the scripts that they source
         self.plugins_used: list[frozenset[str]] = []  # by each design and then each screener
         self._designs = [self._design(named) for named in scenario.designs]
         self._screeners = [self._screener(label, method) for label, method in scenario.screeners.items()]
@@ -120,7 +120,7 @@ class Identities:
         for component, params in uses:
             for file in files_in(params):
                 if file not in self._inputs:
-                    self._inputs[file] = trace([file]).files
+                    self._inputs[file] = trace(_parts_of(file)).files
                 found.append(sorted(map(self._digest, self._inputs[file])))
             found.append(component.outside_versions(params))
             for name, build in found[-1].items():
@@ -171,7 +171,15 @@ class Identities:
     def _with_digests(self, spec: Any) -> Any:
         if isinstance(spec, dict):
             return {key: self._with_digests(value) for key, value in spec.items()}
-        return self._digest(spec) if isinstance(spec, pathlib.Path) else spec
+        if not isinstance(spec, pathlib.Path):
+            return spec
+        return [*map(self._digest, _parts_of(spec))] if spec.is_dir() else self._digest(spec)
+
+
+def _parts_of(path: pathlib.Path) -> list[pathlib.Path]:
+    from screenbench.tables.files import parts_of  # which brings in Arrow
+
+    return parts_of(path)
 
 
 def _plain(spec: dict[str, Any]) -> dict[str, Any]:

@@ -47,7 +47,7 @@ def prepare_replay(folder: pathlib.Path, design: str, screener: str, replication
     def locate(path: pathlib.Path) -> pathlib.Path:
         """If the run has been moved or copied along with its project, the file that came with it."""
         beside = (folder.resolve() / os.path.relpath(path, manifest.folder)).resolve()
-        return beside if beside.is_file() else path
+        return beside if beside.exists() else path
 
     registry = installed_registry().with_plugin_files(map(pathlib.Path, manifest.plugin_files), locate)
     trial = Trial(resolve_design(designs[design].spec, registry), designs[design].seed, replication, registry)

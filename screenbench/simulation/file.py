@@ -1,6 +1,7 @@
 """Predictors taken from a user's table, so that known coefficients can be planted in real columns."""
 
 import pathlib
+from collections.abc import Hashable
 from dataclasses import fields, replace
 from functools import cache, lru_cache
 from typing import Annotated, Any
@@ -9,6 +10,7 @@ import numpy as np
 from annotated_types import Ge
 
 from screenbench._base.arrays import Floats, Indices
+from screenbench._base.usage import signature
 from screenbench.matrix.frame import Frame, frame_of
 from screenbench.simulation.generators import Sample
 from screenbench.tables.options import Decimal, Missing, Options
@@ -82,12 +84,14 @@ def _some(count: int, size: int, rng: np.random.Generator) -> Indices:
 
 
 def _read(path: pathlib.Path, **params: Any) -> tuple[Frame, list[str]]:
+    from screenbench.tables.files import parts_of
+
     options = Options(**{field.name: params[field.name] for field in fields(Options)})
-    return _read_once(path, path.stat().st_mtime_ns, options)
+    return _read_once(path, tuple(map(signature, parts_of(path))), options)
 
 
 @lru_cache(maxsize=2)
-def _read_once(path: pathlib.Path, modified: int, options: Options) -> tuple[Frame, list[str]]:
+def _read_once(path: pathlib.Path, state: Hashable, options: Options) -> tuple[Frame, list[str]]:
     from screenbench.tables.features import usable_features
     from screenbench.tables.files import reading
     from screenbench.tables.reader import read_sheet

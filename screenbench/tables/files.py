@@ -43,8 +43,7 @@ def reading(path: pathlib.Path) -> Iterator[None]:
 
 def read_file(path: pathlib.Path, options: Options, wanted: Collection[str] = ()) -> Sheet | Grid:
     """A sheet if the format says what its cells are, and else a plain table, whose header should have `wanted`."""
-    if path.is_dir():
-        path = tenx.matrix_in(path) or path
+    path = _leading_file(path)
     if not path.exists():
         with_bed = path.with_name(f"{path.name}.bed")  # PLINK's users name a set of files by its stem
         raise InputError("there is no such file" + f"; did you mean {with_bed}?" * with_bed.is_file())
@@ -76,10 +75,25 @@ def read_file(path: pathlib.Path, options: Options, wanted: Collection[str] = ()
         raise InputError(f"it cannot be read: {error}") from None
 
 
+def parts_of(path: pathlib.Path) -> list[pathlib.Path]:
+    """The files that a path stands for: itself and its companions, or what a folder holds."""
+    path = _leading_file(path)
+    if path.is_dir():
+        files = [file for file in path.rglob("*") if not any(name[0] == "." for name in file.relative_to(path).parts)]
+    else:
+        companions = {".bed": plink.companions, ".mtx": tenx.companions}.get(_kind(path))
+        files = [path, *(companions(path) if companions else ())]
+    return sorted(file for file in files if file.is_file())
+
+
 def _kind(path: pathlib.Path) -> str:
     """The suffix, or the one before that of a compressed file."""
     suffix = path.suffix.lower()
     return path.with_suffix("").suffix.lower() if suffix in (".gz", ".bgz") else suffix
+
+
+def _leading_file(path: pathlib.Path) -> pathlib.Path:
+    return (tenx.matrix_in(path) if path.is_dir() else None) or path
 
 
 def _read_rows(path: pathlib.Path, options: Options, wanted: Collection[str]) -> Sheet | Grid:

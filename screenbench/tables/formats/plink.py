@@ -34,10 +34,14 @@ def read_bed(path: pathlib.Path) -> Sheet:
             if old
             else "it does not start as a PLINK .bed file does"
         )
-    people, variants = (companion_columns(path.with_suffix(suffix), 6) for suffix in (".fam", ".bim"))
+    people, variants = (companion_columns(file, 6) for file in companions(path))
     chromosomes, ids, _, positions, counted, other = variants[:6]
     sheet = genotype_sheet(_calls(path, len(people[0]), len(ids)), ids, chromosomes, positions, counted, other)
     return _with_pedigree(sheet, [*map(column_of, PEDIGREE, people)])
+
+
+def companions(bed: pathlib.Path) -> list[pathlib.Path]:
+    return [bed.with_suffix(".fam"), bed.with_suffix(".bim")]
 
 
 def _calls(path: pathlib.Path, n: int, d: int) -> Array:

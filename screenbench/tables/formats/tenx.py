@@ -21,8 +21,7 @@ def matrix_in(folder: pathlib.Path) -> pathlib.Path | None:
 def read_tenx(path: pathlib.Path) -> Sheet:
     from scipy.io import mminfo, mmread
 
-    [barcodes, *_] = companion_columns(_beside(path, "barcodes"), 1, "\t")
-    fields = companion_columns(_beside(path, "features", "genes"), 1, "\t")  # genes, up to Cell Ranger 2
+    [barcodes, *_], fields = (companion_columns(file, 1, "\t") for file in companions(path))
     if (shape := mminfo(path)[:2]) != (len(fields[0]), len(barcodes)):
         raise InputError(
             f"{path.name} has {shape[0]:,} features by {shape[1]:,} cells, but the lists beside it have "
@@ -36,6 +35,10 @@ def read_tenx(path: pathlib.Path) -> Sheet:
     if len(kinds := Counter(fields[1].to_pylist() if len(fields) > 1 else [])) > 1:
         sheet.notes.append(f"Features of every type were read: {', '.join(f'{k} ({v:,})' for k, v in kinds.items())}.")
     return sheet
+
+
+def companions(matrix: pathlib.Path) -> list[pathlib.Path]:
+    return [_beside(matrix, "barcodes"), _beside(matrix, "features", "genes")]  # genes, up to Cell Ranger 2
 
 
 def _prefix(path: pathlib.Path) -> str:
