@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from screenbench._base.arrays import Floats
+from screenbench.exploration.annotations import annotations_of, glosses
 from screenbench.exploration.explore import NEAR_DUPLICATE, SUBSAMPLE_SHARE, Answer, Exploration
 from screenbench.exploration.wording import MEASURES, described, reading_of, scale_of, separation_of
 from screenbench.families.interface import Estimate
@@ -15,6 +16,7 @@ from screenbench.report.spreadsheet import to_csv
 from screenbench.report.tables import mean_entry
 from screenbench.report.wording import AS_LINEAR, MISSING, count, significant
 from screenbench.screening.selection import Selection, strengths
+from screenbench.tables.names import made_distinct
 
 FILES = ("selected.csv", "report.html")
 _STAND_INS_SHOWN, _FEATURES_DRAWN = 3, 30
@@ -24,6 +26,7 @@ class ExplorationReport:
     def __init__(self, exploration: Exploration, path: pathlib.Path) -> None:
         self._found, self._answers, self._dataset = exploration, exploration.answers, exploration.dataset
         self._names = exploration.dataset.features.table.names or []
+        self._glosses = glosses(exploration.dataset.features, list(exploration.stand_ins))
         self._family = exploration.dataset.response
         self._many_classes = self._family.classes if self._family.name == "multinomial" else ()
         self._title = f"{path.name}: what explains {exploration.dataset.response_name}"
@@ -32,17 +35,23 @@ class ExplorationReport:
         return {"selected.csv": to_csv(self.selected()), "report.html": to_html(self.full())}
 
     def selected(self) -> pd.DataFrame:
-        rows = []
+        rows, columns = [], []
         for label, answer in self._answers.items():
             coefs = self._coefficient_columns(answer.selection)
             for rank, j in enumerate([*self._dataset.keep.tolist(), *answer.order], start=1):
                 others = "; ".join(self._names[k] for k, _ in self._found.stand_ins.get(j, []))
                 kept = rank <= len(self._dataset.keep)
                 rows.append((label, rank, self._names[j], *coefs[:, j], answer.frequency[j], kept, others))
+                columns.append(j)
         coefficients = ["coefficient", *(f"coefficient_{label}" for label in self._many_classes)]
-        return pd.DataFrame(
-            rows, columns=["method", "rank", "feature", *coefficients, "frequency", "kept", "near_duplicates"]
-        )
+        annotations = annotations_of(self._dataset.features, columns)
+        header = ["method", "rank", "feature", *coefficients, "frequency", "kept", "near_duplicates"]
+        header += [name for name, _ in annotations]
+        rows = [(*row, *(cells[k] for _, cells in annotations)) for k, row in enumerate(rows)]
+        return pd.DataFrame(rows, columns=made_distinct(header, range(len(header)))[0])
+
+    def _glossed(self, j: int) -> str:
+        return self._names[j] + (f" ({self._glosses[j]})" if j in self._glosses else "")
 
     def _coefficient_columns(self, selection: Selection) -> Floats:
         assert selection.coef is not None
@@ -50,7 +59,7 @@ class ExplorationReport:
 
     def brief(self) -> Section:
         lists = [
-            f"{label}: {', '.join(self._names[j] for j in a.order) or 'nothing selected'}"
+            f"{label}: {', '.join(map(self._glossed, a.order)) or 'nothing selected'}"
             for label, a in self._answers.items()
         ]
         return Section(
@@ -161,7 +170,7 @@ class ExplorationReport:
             ]
             rows.append(
                 [
-                    Entry(self._names[j]),
+                    Entry(self._glossed(j)),
                     Entry(str(sum(chosen)), sum(chosen)),
                     *cells,
                     Entry(self._stand_ins(j)),
@@ -232,6 +241,6 @@ class ExplorationReport:
         answer = self._answers[label]
         assert answer.selection.coef is not None
         terms = [("(intercept)", answer.selection.intercept)] * (self._family.name != "cox")
-        terms += [(self._names[j], answer.selection.coef[..., j]) for j in (*self._dataset.keep, *answer.order)]
+        terms += [(self._glossed(j), answer.selection.coef[..., j]) for j in (*self._dataset.keep, *answer.order)]
         rows = [[Entry(name), *(Entry(f"{v:.6g}", v) for v in np.ravel(values).tolist())] for name, values in terms]
         return Table(["Term", *(map(str, self._many_classes) if self._many_classes else ["Coefficient"])], rows)
