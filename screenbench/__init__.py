@@ -17,6 +17,7 @@ from screenbench.simulation.generators import Coefficients, Mean, Noise, Predict
 from screenbench.store.record import Outcome
 
 if TYPE_CHECKING:
+    from screenbench.api.read import DataFile, read
     from screenbench.api.results import Results, load
     from screenbench.api.run import run
     from screenbench.authoring.conformance import check
@@ -26,6 +27,7 @@ __all__ = [
     "FAMILIES",
     "Coefficients",
     "Data",
+    "DataFile",
     "InputError",
     "InvalidOutput",
     "Mean",
@@ -47,12 +49,15 @@ __all__ = [
     "hookimpl",
     "load",
     "rank",
+    "read",
     "run",
     "screen",
 ]
 
 # Workers and `--help` must not wait for what these bring in, pandas above all.
 _ON_FIRST_USE = {
+    "DataFile": "api.read",
+    "read": "api.read",
     "Results": "api.results",
     "load": "api.results",
     "run": "api.run",

@@ -42,7 +42,7 @@ class ScreenerSelector(SelectorMixin, BaseEstimator):
         check_same_index(X, y)
         options = {"dtype": (np.float64, np.float32), "ensure_min_samples": MIN_SAMPLES, "multi_output": True}
         values, response = validate_data(self, X, as_columns(y), **options)
-        named = X if hasattr(X, "iloc") else values  # so that `keep` can use names
+        named = X if hasattr(X, "iloc") or hasattr(X, "as_table") else values  # so that `keep` can use names
         params = ({} if self.family is None else {"family": self.family}) | (self.params or {})
         with warnings.catch_warnings(action="ignore", category=SeparationWarning):  # the next step has its own fit
             try:

@@ -22,7 +22,7 @@ def screen(X: Any, y: Any, method: Any = "omp", *, seed: int = 0, **params: Any)
 
     Parameters
     ----------
-    X : array or DataFrame, n samples × d predictors. It is neither changed nor, as a rule, copied.
+    X : array, DataFrame or what `read` returns, n samples × d predictors. It is neither changed nor, as a rule, copied.
     y : array or Series of length n: numbers or labels, of which one such as "control" is coded 0. For survival,
         n × 2 (time, event), or scikit-survival's array.
     method : a registered name, a function, or a mapping as in a scenario.

@@ -15,8 +15,13 @@ Columns = list[str] | None
 
 
 def screen(
-    data: Annotated[Path, Argument(help="CSV, TSV (also gzipped), Excel, Parquet, .npy, a GEO series matrix or GCT.")],
-    response: Annotated[str, Option(metavar="COLUMN", help="The column to explain; for survival, the time.")],
+    data: Annotated[
+        Path,
+        Argument(help="CSV, TSV, Excel, Parquet, .npy, GCT, GEO, PLINK, VCF, a 10x folder, .h5ad, .rds or .RData."),
+    ],
+    response: Annotated[
+        str, Option(metavar="COLUMN", help="The column, or sample metadata, to explain; for survival, the time.")
+    ],
     family: Annotated[
         FamilyName | None,
         Option(metavar="NAME", help=f"{', '.join(FAMILIES)}.  [default: as the response shows]"),
@@ -45,7 +50,7 @@ def screen(
         int | None, Option(min=0, metavar="LINE", help="The line of the column names; 0 for none.")
     ] = None,
     id_column: Annotated[str | None, Option("--id", metavar="COLUMN", help="The column that names the rows.")] = None,
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The worksheet.")] = None,
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The worksheet, R object or AnnData layer.")] = None,
     decimal: Annotated[Decimal | None, Option(help="The decimal mark, where the file leaves it open.")] = None,
     folds: Annotated[int, Option(min=0, help="For the prediction error; 0 skips it.")] = 10,
     subsamples: Annotated[int, Option(min=0, help="For the selection frequencies; 0 skips them.")] = 50,

@@ -26,6 +26,8 @@ def checked_inputs(X: Any, y: Any, name: str | None = None, ties: Ties | None = 
 
 
 def checked_table(X: Any) -> Table:
+    if hasattr(X, "as_table"):  # from `screenbench.read`
+        return X.as_table()
     values = as_numbers(X, "X")
     if values.ndim != 2 or values.shape[1] == 0:
         raise InputError(f"X must be a table of samples by predictors; its shape is {values.shape}")
@@ -33,10 +35,11 @@ def checked_table(X: Any) -> Table:
 
 
 def check_same_index(X: Any, y: Any) -> None:
-    if _index(X) is not None and _index(y) is not None and not X.index.equals(y.index):
+    name, index = ("samples", X.samples) if hasattr(X, "as_table") else ("index", _index(X))
+    if index is not None and _index(y) is not None and not index.equals(y.index):
         raise InputError(
             "X and y have different pandas indexes, so their rows may not be the same samples; "
-            "align them with y.loc[X.index], or pass y.to_numpy() to pair them by position"
+            f"align them with y.loc[X.{name}], or pass y.to_numpy() to pair them by position"
         )
 
 
