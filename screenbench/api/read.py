@@ -5,7 +5,7 @@ import pathlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -71,7 +71,7 @@ def read(
     metadata: str | Sequence[str] = (),
     metadata_file: FilePath | None = None,
     drop: str | Sequence[str] = (),
-    missing: Missing = "error",
+    missing: Missing | Literal["keep"] | None = None,
     transpose: bool = False,
     header: int | None = None,
     id: str | None = None,
@@ -84,21 +84,23 @@ def read(
     ----------
     metadata : columns that are no features, such as the response. Columns of labels never are.
     metadata_file : a second table, which is joined by sample ID.
-    drop, missing, transpose, header, id, sheet, decimal : as the options of `screenbench screen`.
+    missing : by default, genotypes get their mean and other gaps stay NaN, as all do with "keep".
+    drop, transpose, header, id, sheet, decimal : as the options of `screenbench screen`.
     """
-    check_values(declared_by(Options), {"missing": missing, "decimal": decimal})
+    check_values(declared_by(read), {"path": path, "missing": missing, "decimal": decimal})
     file, named, dropped = pathlib.Path(path).expanduser(), _listed(metadata), _listed(drop)
-    options = Options(transpose, header, sheet, decimal, id, dropped, missing)
+    options = Options(transpose, header, sheet, decimal, id, dropped)
     second = None if metadata_file is None else pathlib.Path(metadata_file).expanduser()
     source = read_response_file(second, list(named), decimal) if second else None
     with reading(file):
         found = read_sheet(file, options, named, partial(names_the_columns, source) if source else None)
     notes = list(found.notes)
+    missing = missing or ("error" if found.genotypes else "keep")
     with reading(second or file):
-        found = join(found, source, missing, notes) if source else found
+        found = join(found, source, "error" if missing == "keep" else missing, notes) if source else found
     with reading(file):
         found = _with_metadata(found, named, notes)
-        features = usable_features(found, missing, notes)
+        features = usable_features(found, None if missing == "keep" else missing, notes)
     table, rows, columns = features.table, features.rows, features.columns
     whole = (len(rows), len(columns)) == table.matrix.shape
     samples = None if found.ids is None or found.grid.numbered else [found.ids[row] for row in rows.tolist()]

@@ -32,9 +32,9 @@ class Features:
 
 
 def usable_features(
-    sheet: Sheet, missing: Missing, notes: list[str], added: Mapping[str, Floats] | None = None
+    sheet: Sheet, missing: Missing | None, notes: list[str], added: Mapping[str, Floats] | None = None
 ) -> Features:
-    """`added` are further columns, with a value for each of the sheet's rows. They go last."""
+    """`added` are further columns, with a value for each of the sheet's rows. They go last. With no rule, gaps stay."""
     values, names, rows, columns = as_floats(sheet.values), sheet.names, sheet.rows, sheet.columns
     for column in sheet.text_columns():
         values[rows, column] = numeric_columns(sheet, sheet.column(column), notes)[names[column]]
@@ -47,7 +47,7 @@ def usable_features(
     if missing == "error" and sheet.genotypes:
         missing = "mean"
     gaps = columns[_has_gaps(values, rows)[columns]]
-    if gaps.size:
+    if gaps.size and missing:
         part = values[np.ix_(rows, gaps)]
         bad = np.isinf(part) if missing != "error" else ~np.isfinite(part)
         if bad.any():

@@ -115,7 +115,7 @@ def test_labels_and_named_columns_are_metadata(tmp_path):
     np.testing.assert_allclose(X.metadata["y"], table["y"])
     with pytest.raises(InputError, match=r"y\.loc\[X\.samples\]"):
         screenbench.screen(X, table["y"][::-1])
-    with pytest.raises(InputError, match="did you mean 'mean'"):
+    with pytest.raises(InputError, match=r"missing.*'mean'"):
         screenbench.read(tmp_path / "t.csv", missing="means")
 
 
@@ -154,3 +154,11 @@ def test_the_lactase_variant_is_found_in_real_genotypes():
     X = screenbench.read(shared_file("plink/LCT.bed"), metadata_file=shared_file("plink/lct_pheno.csv"))
     [best] = screenbench.screen(X, X.metadata["north"], "sis", size=1).names
     assert abs(X.to_frame()[[best, "rs4988235"]].corr().iloc[0, 1]) > 0.95
+
+
+def test_gaps_stay_in_python_but_missing_calls_get_their_mean(tmp_path):
+    table = genotypes(0).astype(float)
+    table.iloc[5, 1] = np.nan
+    np.testing.assert_array_equal(screenbench.read(WRITERS["text"](tmp_path, table)), table)
+    np.testing.assert_array_equal(screenbench.read(WRITERS["bed"](tmp_path, table), missing="keep"), table)
+    np.testing.assert_allclose(screenbench.read(tmp_path / "t.bed"), table.fillna(table.mean()), 1e-7)
