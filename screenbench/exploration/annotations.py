@@ -36,7 +36,7 @@ def glosses(features: Features, columns: Sequence[int]) -> dict[int, str]:
         )
 
     def gloss(k: int) -> str:
-        place = [first(pattern, k) for pattern in _PLACE]
+        place = [first(pattern, k).partition(";")[0] for pattern in _PLACE]  # featureCounts lists each exon's
         text = next(filter(None, (first(pattern, k) for pattern in _NAMING)), ":".join(place) if all(place) else "")
         return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 1]}…"
 

@@ -61,7 +61,8 @@ def find(name: str, names: Sequence[str]) -> int | None:
 def require(name: str, names: Sequence[str], hint: str = "") -> int:
     position = find(name, names)
     if position is None:
-        raise InputError(unknown("column", name, names) + hint)
+        message = unknown("column", name, names)
+        raise InputError(f"{message}{'' if message.endswith('?') else '.'} {hint}" if hint else message)
     return position
 
 

@@ -72,18 +72,19 @@ def family_of(response: Observed, rows: Indices, sheet: Sheet, outcome: Outcome,
 def _hint(sheet: Sheet, response: str) -> str:
     """In case the response is not found."""
     if sheet.metadata:
-        return f". The samples' variables are: {some(names_of(sheet.metadata), 20)}"
+        return f"The samples' variables are: {some(names_of(sheet.metadata), 20)}"
     across = [*(() if sheet.ids is None or sheet.grid.numbered else sheet.ids), *names_of(sheet.annotations)]
     if folded(response) in map(folded, across):
         line, option = ("column", "without") if sheet.transposed else ("row", "with")
-        return f". It names a {line}, so try {option} --transpose"
-    return ". A response in another file is given with --response-file"
+        return f"It names a {line}, so try {option} --transpose"
+    return "A response in another file is given with --response-file"
 
 
 def _check_present(sheet: Sheet, column: Column, values: Floats, missing: Missing) -> None:
+    if np.isnan(values).all():
+        raise InputError(f"{column.name!r} is missing in every sample; give the response with --response-file")
     bad = ~np.isfinite(values) if missing in ("error", "drop-columns") else np.isinf(values)
     if bad.any():
         what = f"missing; {sheet.dropping_option} leaves such samples out"
-        what = "missing in every sample" if np.isnan(values).all() else what
         what = "infinite" if np.isinf(values[bad.argmax()]) else what
         raise InputError(f"{sheet.place(sheet.rows[bad.argmax()], column)}: the response is {what}")

@@ -6,14 +6,12 @@ from dataclasses import dataclass, replace
 from screenbench._base.errors import InputError
 from screenbench.tables.column import Column, column_of
 from screenbench.tables.files import read_file, reading
-from screenbench.tables.formats.plink import as_phenotype, phenotype_names
+from screenbench.tables.formats.plink import STEMS, as_phenotype, phenotype_names
 from screenbench.tables.grid import Grid, column_grid, with_row_names
 from screenbench.tables.lines import is_blank, text_rows
-from screenbench.tables.names import find
+from screenbench.tables.names import find, some
 from screenbench.tables.options import Decimal, Options
 from screenbench.tables.sheet import Sheet
-
-_PLINK_SUFFIXES = (".pheno", ".phen", ".phe", ".fam", ".psam", ".cov", ".covar", ".eigenvec")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +23,12 @@ class ResponseFile:
 
 def read_response_file(path: pathlib.Path, wanted: list[str], decimal: Decimal | None) -> ResponseFile:
     """`wanted` are the names that it may have, the response's first."""
-    response, is_plinks = wanted[0] if wanted else "", path.suffix.lower() in _PLINK_SUFFIXES
+    response, is_plinks = wanted[0] if wanted else "", path.suffix.lower() in STEMS
     with reading(path):
         if is_plinks and _lacks_header(path, response):
             grid = _grid(path, Options(decimal=decimal, header=0), [])
             grid = replace(grid, header=phenotype_names(path.suffix.lower(), len(grid.header), response))
+            grid.notes.append(f"There is no header, so the columns were named {some(grid.header)}.")
         else:
             grid = _grid(path, Options(decimal=decimal), wanted)
         if response and ((grid.numbered and len(grid.header) == 1) or grid.header == ["", ""]):  # a lone vector

@@ -18,6 +18,9 @@ from screenbench.tables.options import Decimal
 from screenbench.tables.sheet import Sheet
 
 PEDIGREE = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
+# By the suffix of a file of samples' variables: what its columns are called if it has no header.
+STEMS = dict.fromkeys((".pheno", ".phen", ".phe", ".fam", ".psam"), "PHENO")
+STEMS |= {".cov": "COVAR", ".covar": "COVAR", ".eigenvec": "PC"}
 _MISSING = -9
 _BED_START = b"\x6c\x1b\x01"  # the last byte says that the file goes variant by variant
 # A byte holds four calls, from its low bits up. Each is a count of the .bim file's first allele.
@@ -91,4 +94,6 @@ def phenotype_names(suffix: str, width: int, response: str) -> list[str]:
     """For a file with no header. A lone phenotype takes the name that it is asked for by."""
     if suffix == ".fam" and width == len(PEDIGREE):
         return PEDIGREE
-    return ["FID", "IID", *([response] if width == 3 and response else (f"PHENO{k}" for k in range(1, width - 1)))]
+    stem = STEMS[suffix]
+    numbered = [f"{stem}{k}" for k in range(1, width - 1)]
+    return ["FID", "IID", *([response] if numbered == ["PHENO1"] and response else numbered)]
