@@ -50,6 +50,8 @@ def _grid(path: pathlib.Path, options: Options, wanted: list[str]) -> Grid:
     found = read_file(path, options, wanted)
     if not isinstance(found, Sheet):
         return found if found.numbered else with_row_names(found)
+    if found.id_columns and found.grid.lines:  # PLINK's first six columns, and then any variables
+        return found.grid
     if not found.metadata:
         raise InputError("it holds no sample metadata, so it cannot give the response")
     key = [] if found.id_columns else [column_of("id", found.ids)]

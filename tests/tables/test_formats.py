@@ -1,6 +1,7 @@
 """Formats that declare themselves, written here from their specifications."""
 
 import gzip
+import re
 
 import numpy as np
 import pandas as pd
@@ -164,3 +165,24 @@ def test_real_geo_files_carry_their_own_response(name, response, shape, classes)
 def _lines_above_table(file):
     with gzip.open(file, "rt", encoding="latin-1") as lines:
         return next(k for k, line in enumerate(lines) if line.strip().endswith("_table_begin"))
+
+
+@pytest.mark.parametrize(
+    ("text", "response"), [(gct(X), "dose"), (series(X), "dose"), (raw(DOSES, separator="\t"), "PHENOTYPE")]
+)
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: "Our second batch\n\n" + text,
+        lambda text: re.sub(r"(;\d+)\.", r"\1,", text.replace("\t", ";")),
+        lambda text: text.replace("\n", "\t\t\r\n") + "Source: our own lab\n",
+        lambda text: text + "Total" + "\t9" * text.splitlines()[-2].count("\t") + "\n",
+    ],
+)
+def test_a_declared_format_that_has_been_through_a_spreadsheet(tmp_path, text, response, change):
+    np.testing.assert_array_equal(values(read(tmp_path, change(text), response)), X)
+
+
+def test_a_phenotype_file_may_start_with_the_whole_pedigree(tmp_path):
+    second = "p.txt", raw(calls=np.c_[DOSES, X[:, 1:]]).replace("rs0_A", "height")
+    assert read(tmp_path, raw(), "height", second).response.values.tolist() == DOSES.tolist()

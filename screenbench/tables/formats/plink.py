@@ -3,6 +3,7 @@
 import pathlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -11,10 +12,10 @@ from screenbench._base.errors import InputError
 from screenbench.tables.column import Column, column_of
 from screenbench.tables.formats.shared import check_room, companion_columns
 from screenbench.tables.formats.variants import genotype_sheet
-from screenbench.tables.grid import cell_grid
-from screenbench.tables.lines import Row, filled
+from screenbench.tables.lines import Row
 from screenbench.tables.names import first_repeat
-from screenbench.tables.options import Decimal
+from screenbench.tables.options import Decimal, Options
+from screenbench.tables.plain.cells import plain_grid
 from screenbench.tables.sheet import Sheet
 
 PEDIGREE = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
@@ -70,7 +71,9 @@ def starts_raw(row: Row) -> bool:
 
 
 def read_raw(rows: Iterator[Row], separator: str, decimal: Decimal | None) -> Sheet:
-    grid = cell_grid([*PEDIGREE, *filled(next(rows).cells)[6:]], rows, separator, decimal)
+    header = next(rows)  # nothing counts its rows, so totals or notes that someone has added must be found as usual
+    grid = plain_grid(chain([header], rows), separator, Options(header=header.line, decimal=decimal), ())
+    grid.header[:6] = PEDIGREE
     n, width = grid.values.shape
     sheet = Sheet(grid, False, grid.header, None, np.arange(n), np.arange(6, width), list(grid.notes))
     return _with_pedigree(sheet, [grid.column(k) for k in range(6)])

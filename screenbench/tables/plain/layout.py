@@ -48,7 +48,7 @@ def find_layout(rows: Iterator[Row], header_line: int | None, wanted: Collection
         header, place = _header(head[place].cells, head[place + 1 :]), place + 1
     if len(head) > place + 1 and _is_units(head[place], head[place + 1]):
         skipped[f"the units on line {head[place].line}"], place = 1, place + 1
-    body = _body(chain(head[place:], rows), len(header), skipped)
+    body = without_remarks(chain(head[place:], rows), len(header), skipped)
     return Layout(header, body, skipped)
 
 
@@ -165,7 +165,8 @@ def _is_units(row: Row, following: Row) -> bool:
     return not row.cells[0].strip() and _numeric_share(row) == 0 and _numeric_share(following) > 0.5
 
 
-def _body(rows: Iterator[Row], width: int, skipped: Counter[str]) -> Iterator[Row]:
+def without_remarks(rows: Iterator[Row], width: int, skipped: Counter[str]) -> Iterator[Row]:
+    """Without comments, footnotes and labelled totals."""
     held: list[Row] = []  # rows that are footnotes if no data follow them
     for row in rows:
         cells = row.cells
