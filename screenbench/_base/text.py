@@ -10,9 +10,9 @@ def decode(content: bytes) -> str:
     """UTF-8, or one of the two encodings that Windows programs save in."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, preemptive_behaviour=False
-    ).best()
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9, preemptive_behaviour=False)
+    # Not the best by language, which for a table of numbers may turn UTF-8's − into âˆ’.
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
         raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252")
     return str(match)

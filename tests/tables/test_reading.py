@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from screenbench import InputError
+from screenbench._base.text import decode
 from screenbench.tables.dataset import read_dataset
 from screenbench.tables.options import Options, Outcome
 
@@ -331,3 +332,10 @@ def test_a_workbooks_error_cell_is_what_it_is_in_a_csv_file(tmp_path, error):
         else:
             with pytest.raises(InputError, match=f"line 4, sample 's2', column 'b c': '{error}' is text"):
                 read(tmp_path, content, name, missing="mean")
+
+
+@pytest.mark.parametrize("sign", ["−9", "±", "µ", "°", "–", "é"])
+@pytest.mark.parametrize("count", [1, 8, 80])
+def test_utf8_is_never_taken_for_windows_text(sign, count):
+    text = "FID\tIID\tPHENOTYPE\n" + "".join(f"F{k}\tI{k}\t0\t0\t1\t{sign}\t1\t0\t2\n" for k in range(count))
+    assert decode(text.encode()) == text
