@@ -66,7 +66,13 @@ def read_dataset(
     with reading(response_file or path):
         used = response.known[np.isin(sheet.rows, features.rows)]
         family = family_of(response, used, replace(sheet, rows=features.rows), outcome, notes)
-    return Dataset(replace(features, columns=np.setdiff1d(features.columns, kept)), response.name, family, kept, notes)
+    return Dataset(
+        replace(features, columns=np.setdiff1d(features.columns, kept, assume_unique=True)),
+        response.name,
+        family,
+        kept,
+        notes,
+    )
 
 
 def _without_response(sheet: Sheet, response: Observed, notes: list[str]) -> Sheet:

@@ -104,4 +104,4 @@ def _without_gaps(
         values[np.ix_(rows, gaps)] = np.where(absent, np.nanmean(part, axis=0, dtype=np.float64), part)
         what = "calls" if sheet.genotypes else "values"
         notes.append(f"Missing {what} replaced by their column's mean: {absent.sum():,}, in {len(gaps):,} columns.")
-    return values, rows, np.setdiff1d(columns, lost)
+    return values, rows, np.setdiff1d(columns, lost, assume_unique=True)

@@ -4,6 +4,7 @@ import csv
 import pathlib
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from itertools import chain, groupby, islice
 from typing import Any, NamedTuple, cast
 
@@ -16,7 +17,6 @@ from screenbench._base.text import decode, folded
 from screenbench.tables.numbers import looks_numeric
 
 _SEPARATORS = "\t;,| "
-_LONG_LINE = 2000  # characters
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 30, 2000
 
 
@@ -25,21 +25,27 @@ class Row(NamedTuple):
     cells: Sequence[str]
 
 
-class ArrowCells(Sequence[str]):
-    """The cells of a long line, left in Arrow's memory: making Python strings of them would cost more than the rest."""
+class UnsplitCells(Sequence[str]):
+    """A line with no quotes, left whole: making Python strings of its cells would cost more than all the rest."""
 
-    def __init__(self, array: pa.Array) -> None:
-        self.array = array
+    def __init__(self, line: str, separator: str) -> None:
+        self.line, self.separator, self._length = line, separator, line.count(separator) + 1
 
     def __len__(self) -> int:
-        return len(self.array)
+        return self._length
 
     def __getitem__(self, index: Any) -> Any:
-        return ArrowCells(self.array[index]) if isinstance(index, slice) else self.array[index].as_py()
+        if index == 0:
+            return self.line.partition(self.separator)[0]
+        return self.line.rpartition(self.separator)[2] if index == self._length - 1 else self._cells[index]
 
     def __iter__(self) -> Iterator[str]:
-        for start in range(0, len(self), 256):
-            yield from self.array[start : start + 256].to_pylist()
+        yield self[0]
+        yield from islice(self._cells, 1, None)
+
+    @cached_property
+    def _cells(self) -> list[str]:
+        return self.line.split(self.separator)
 
 
 def extent(cells: Sequence[str]) -> int:
@@ -67,9 +73,10 @@ def fitted(row: Row, width: int) -> Row:
 def flattened(rows: Sequence[Row]) -> pa.Array:
     """All the cells, trimmed, one row after another."""
     parts = []
-    for in_arrow, group in groupby((row.cells for row in rows), key=lambda cells: isinstance(cells, ArrowCells)):
-        if in_arrow:
-            parts += [cast(ArrowCells, cells).array for cells in group]
+    for unsplit, group in groupby((row.cells for row in rows), key=lambda cells: type(cells) is UnsplitCells):
+        if unsplit:
+            lines = cast(list[UnsplitCells], list(group))
+            parts.append(pc.split_pattern(pa.array([cells.line for cells in lines]), lines[0].separator).values)
         else:
             parts.append(pa.array(list(chain.from_iterable(group)), pa.string()))
     return pc.utf8_trim_whitespace(pa.concat_arrays(parts))
@@ -95,8 +102,8 @@ def _split(lines: list[str], separator: str) -> Iterator[Row]:
         pieces = line.split('"')
         if len(pieces) % 2 == 0 and line.startswith(("#", "!")):  # a stray quote must not swallow the next lines
             line = "".join(pieces)
-        elif len(line) > _LONG_LINE and separator != " " and _quotes_are_idle(pieces, separator):
-            yield Row(number, ArrowCells(pc.split_pattern(pa.array(["".join(pieces)]), separator).values))
+        elif _quotes_are_idle(pieces, separator) and (separator != " " or ("  " not in line and line == line.strip())):
+            yield Row(number, UnsplitCells("".join(pieces), separator))
             continue
         continued = (" " + rest for _, rest in numbered)  # read only while a quoted cell is open
         try:
@@ -106,8 +113,11 @@ def _split(lines: list[str], separator: str) -> Iterator[Row]:
 
 
 def _quotes_are_idle(pieces: list[str], separator: str) -> bool:
-    """Whether the quotes are paired and protect neither a separator nor another quote."""
-    return len(pieces) % 2 == 1 and separator not in "".join(pieces[1::2]) and "" not in pieces[2:-1:2]
+    """Whether any quotes are paired, open their cells, and protect neither a separator nor another quote."""
+    if len(pieces) == 1:
+        return True
+    opening = all(piece.endswith(separator) for piece in (pieces[0] or separator, *pieces[2:-1:2]))
+    return len(pieces) % 2 == 1 and opening and separator not in "".join(pieces[1::2])
 
 
 def _reader(lines: Any, separator: str) -> Any:

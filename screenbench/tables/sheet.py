@@ -49,7 +49,7 @@ class Sheet:
         """The features that have text in some sample."""
         if self.text is None:
             return []
-        return np.intersect1d(self.columns, np.flatnonzero(self.text[self.rows].any(axis=0))).tolist()
+        return self.columns[np.any(self.text[self.rows], axis=0)[self.columns]].tolist()
 
     def variable(self, name: str, hint: str = "") -> Column:
         """Of the metadata or else of the matrix, by a name that must leave no doubt, such as the response's."""

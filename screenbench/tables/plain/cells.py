@@ -11,6 +11,8 @@ from screenbench.tables.lines import Row
 from screenbench.tables.options import Options
 from screenbench.tables.plain.layout import find_layout
 
+_CELLS_CHECKED = 1_000_000
+
 
 def plain_grid(rows: Iterator[Row], separator: str, options: Options, wanted: Collection[str]) -> Grid:
     """`wanted` are names that the caller expects in the header."""
@@ -30,7 +32,7 @@ def plain_grid(rows: Iterator[Row], separator: str, options: Options, wanted: Co
 
 def _ends_with_totals(table: Array) -> bool:
     """Whether the last row, whatever it is called, sums or averages the others to at least three digits."""
-    part = table[:, :200]
+    part = table[:, : np.clip(_CELLS_CHECKED // len(table), 20, 200)]
     part = part[:, np.isfinite(part).all(axis=0)]
     part = part[:, np.ptp(part, axis=0) > 0]
     if len(part) < 5 or part.shape[1] < 3:

@@ -51,7 +51,7 @@ def split_off_labels(
     others = [header[k] or "the row numbers" for k in found if k != chosen]
     notes += [f"Skipped empty columns: {len(blank):,}."] if blank else []
     notes += [f"Left out as identifiers or annotations: {some(others, most=12)}."] if others else []
-    data = np.setdiff1d(np.arange(len(header)), [*found, *blank, *([] if chosen is None else [chosen])]).astype(np.intp)
+    data = np.delete(np.arange(len(header)), [*found, *blank, *([] if chosen is None else [chosen])])
     if free and free[0] in data and _distinct_integers(grid, free[0]):
         notes.append(
             f"{header[free[0]]!r} holds distinct whole numbers, and was read as data. If they are IDs, use --id."
