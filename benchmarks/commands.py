@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from benchmarks.formats import formats
 from benchmarks.paths import objectives
 from benchmarks.timing import interleaved, timed
 from screenbench import screen
@@ -150,6 +151,7 @@ SUITES: dict[str, Callable[[pathlib.Path, list[pathlib.Path]], Iterator[str]]] =
     "commands": small_commands,
     "harness": harness,
     "files": files,
+    "formats": formats,
     "scaling": scaling,
 }
 
