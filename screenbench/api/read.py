@@ -18,6 +18,7 @@ from screenbench.matrix.table import Table
 from screenbench.tables.column import Column, names_of
 from screenbench.tables.features import usable_features
 from screenbench.tables.files import reading
+from screenbench.tables.formats.variants import alleles_among
 from screenbench.tables.join import join, names_the_columns
 from screenbench.tables.names import some
 from screenbench.tables.options import Decimal, Missing, Options
@@ -53,7 +54,8 @@ class DataFile:
         return pd.DataFrame(self.matrix, self.samples, self.features, copy=False)
 
     def as_table(self) -> Table:
-        return Table(Dense(self.matrix), self.features, self.samples)
+        alleles = alleles_among({str(name): cells.array for name, cells in self.annotations.items()})
+        return Table(Dense(self.matrix), self.features, self.samples, alleles)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.matrix, dtype, copy=copy)

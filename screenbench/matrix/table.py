@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from screenbench._base.arrays import NO_INDICES, Indices
+from screenbench._base.arrays import NO_INDICES, Floats, Indices
 from screenbench._base.errors import InputError, unknown
+from screenbench.matrix.heading import Alleles, Heading
 from screenbench.matrix.interface import Matrix
 from screenbench.matrix.numbers import unusable
 
@@ -18,6 +19,11 @@ class Table:
     matrix: Matrix
     column_labels: Sequence[Any] | None = None
     row_labels: Sequence[Any] | None = None
+    alleles: Alleles | None = None  # if its columns are genotypes
+
+    @property
+    def heading(self) -> Heading:
+        return Heading(self.matrix.shape[1], self.column_labels, self.alleles)
 
     @cached_property
     def names(self) -> list[str] | None:
@@ -41,6 +47,19 @@ class Table:
         if not 0 <= column < d:
             raise InputError(f"there is no column {column}: X has columns 0 to {d - 1}")
         return column
+
+    def load_as(self, heading: Heading, columns: Indices) -> Floats:
+        """Its values for some columns of another table, one to a row. All must be there, and finite."""
+        places, rows = heading.places_in(self.heading, columns), np.arange(self.matrix.shape[0])
+        if (places < 0).any():
+            raise InputError(f"the new samples have no column {heading.name(int(columns[places.argmin()]))!r}")
+        values = self.matrix.load(rows, places)
+        if not (finite := np.isfinite(values).all(axis=1)).all():
+            raise self.refuse_column(int(places[finite.argmin()]), rows)
+        values = heading.recounted(self.heading, columns, places, values)
+        if (foreign := np.isnan(values).any(axis=1)).any():
+            raise InputError(f"the new samples have other alleles at {heading.name(int(columns[foreign.argmax()]))!r}")
+        return values
 
     def refuse_column(self, j: int, rows: Indices) -> InputError:
         """The error for a column whose moments could not be computed."""

@@ -69,6 +69,7 @@ def in_callers_terms(selection: Selection, data: Data) -> Selection:
         family.name,
         family.classes,
         selection.as_linear,
+        data.frame.table.heading,
     )
 
 

@@ -3,15 +3,21 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from screenbench._base.arrays import NO_INDICES, Floats, Indices
-from screenbench._base.errors import InvalidOutput
+from screenbench._base.errors import InputError, InvalidOutput
+from screenbench.families.links import prediction
 from screenbench.kernels.tolerances import TIE
+from screenbench.matrix.heading import Heading
+from screenbench.screening.inputs import checked_table
 from screenbench.screening.path import ScoredPath
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +39,7 @@ class Selection:
     family: str = "gaussian"
     classes: Sequence[Any] = ()  # the labels that were coded 0, 1, …
     as_linear: bool = False  # a stage of the screener took this family's response as plain numbers
+    heading: Heading | None = None  # of the caller's X
 
     @classmethod
     def top(cls, scores: ArrayLike, size: int) -> "Selection":
@@ -46,6 +53,32 @@ class Selection:
         sizes = strengths(coef)
         ranking = rank(sizes)[: np.count_nonzero(sizes)]
         return cls(ranking, ranking, coef)
+
+    def predict(self, X: Any) -> Floats:
+        """For each row of a new X: the mean; the probability of `classes[1]`, or of each class; or Cox's risk score.
+
+        Where both it and the fitted X have column names, it needs only the selected columns, in any order.
+        """
+        coef, heading = self._fit()
+        if hasattr(X, "iloc") and X.ndim == 2 and heading.labels is not None:  # its other columns may hold text
+            needed = X.columns.astype(str).isin([heading.name(j) for j in self.support.tolist()])
+            X = X.loc[:, needed] if needed.any() and not X.columns.equals(heading.labels) else X
+        values = checked_table(X).load_as(heading, self.support)
+        return prediction(self.family, np.asarray(self.intercept)[..., None] + coef @ values)
+
+    @property
+    def effects(self) -> "pd.Series | pd.DataFrame":
+        """The selected columns' coefficients by name or number, with a column for each class if there are many."""
+        import pandas as pd
+
+        coef, heading = self._fit()
+        index = pd.Index([heading.name(j) for j in self.support.tolist()], name="feature")
+        return pd.Series(coef, index, name="effect") if coef.ndim == 1 else pd.DataFrame(coef.T, index, self.classes)
+
+    def _fit(self) -> tuple[Floats, Heading]:
+        if self.coef is None or self.heading is None:
+            raise InputError("this selection has no model: only one from screen() does, for a family in FAMILIES")
+        return self.coef[..., self.support], self.heading
 
     def __repr__(self) -> str:
         names = "" if self.names is None else f", names={list(self.names)}"

@@ -1,13 +1,18 @@
 """Genotypes as counts of an allele, with each variant's place."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from screenbench._base.arrays import Array
+from screenbench.matrix.heading import Alleles
 from screenbench.tables.column import column_of
 from screenbench.tables.sheet import Sheet, matrix_sheet
+
+COUNTED, OTHER = "counted_allele", "other_allele"
 
 
 def genotype_sheet(
@@ -18,8 +23,14 @@ def genotype_sheet(
     annotations = [
         column_of("chromosome", chromosomes, labels=True),
         column_of("position", positions.cast(pa.float64()).cast(pa.int64())),  # R writes 1e+05
-        column_of("counted_allele", counted, labels=True),
-        column_of("other_allele", other, labels=True),
+        column_of(COUNTED, counted, labels=True),
+        column_of(OTHER, other, labels=True),
     ]
     names = pc.if_else(pc.equal(ids, "."), places, ids).to_pylist()
     return replace(matrix_sheet(counts, names, None, annotations), genotypes=True)
+
+
+def alleles_among(annotations: Mapping[str, Sequence[Any]]) -> Alleles | None:
+    if COUNTED not in annotations:
+        return None
+    return annotations[COUNTED], annotations.get(OTHER, [""] * len(annotations[COUNTED]))
