@@ -16,7 +16,7 @@ from screenbench.screening.inputs import MIN_SAMPLES, check_same_index
 
 
 class ScreenerSelector(SelectorMixin, BaseEstimator):
-    """Keep the features that a screener selects.
+    """Keep the features that a screener selects. If it selects none, pass on one column of zeros.
 
     Parameters
     ----------
@@ -50,6 +50,21 @@ class ScreenerSelector(SelectorMixin, BaseEstimator):
             except AmbiguousResponse:
                 self.selection_ = screen(named, response, self.method, seed=self.seed, family="multinomial", **params)
         return self
+
+    def transform(self, X: Any) -> Any:
+        if self.get_support().any():
+            return super().transform(X)
+        values = validate_data(self, X, dtype=(np.float64, np.float32), reset=False)
+        return np.zeros((len(values), 1), values.dtype)  # so that the next step can still fit its intercept
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        names = super().get_feature_names_out(input_features)
+        return names if len(names) else np.array(["nothing_selected"], dtype=object)
+
+    def inverse_transform(self, X: Any) -> Any:
+        if self.get_support().any():
+            return super().inverse_transform(X)
+        return np.zeros((len(X), self.n_features_in_))
 
     def set_params(self, **params: Any) -> Self:
         nested = {key.removeprefix("params__"): params.pop(key) for key in list(params) if key.startswith("params__")}

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -12,7 +12,6 @@ from screenbench.sklearn import ScreenerSelector
 
 
 @parametrize_with_checks([ScreenerSelector(), ScreenerSelector("isis", params={"size": 2})])
-@pytest.mark.filterwarnings("ignore:No features were selected")
 def test_scikit_learns_estimator_checks(estimator, check):
     check(estimator)
 
@@ -24,6 +23,16 @@ def test_feature_names_are_kept_and_can_be_used():
     assert selector.fit_transform(frame, y).columns.tolist() == ["g3", "g10", "g20", "g30"]
     with pytest.raises(ValueError, match="different pandas indexes"):
         selector.fit(frame, pd.Series(y)[::-1])
+
+
+@pytest.mark.parametrize("output", ["default", "pandas"])
+def test_a_pipeline_that_selects_nothing_predicts_the_mean(output):
+    X, y = pd.DataFrame(standard_problem()[0]).add_prefix("g"), standard_problem(1)[1]
+    linear = make_pipeline(ScreenerSelector(), LinearRegression()).set_output(transform=output).fit(X, y)
+    assert linear[0].get_feature_names_out().tolist() == ["nothing_selected"]
+    np.testing.assert_allclose(linear.predict(X), y.mean())
+    logistic = make_pipeline(ScreenerSelector(), LogisticRegression()).set_output(transform=output).fit(X, y > 1)
+    np.testing.assert_allclose(logistic.predict_proba(X)[:, 1], np.mean(y > 1), atol=1e-3)
 
 
 def test_a_grid_search_tunes_a_parameter():
