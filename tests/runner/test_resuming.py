@@ -125,7 +125,13 @@ def test_killed_at_twenty_random_moments_a_run_ends_as_an_unbroken_one(tmp_path)
 
 def test_ctrl_c_keeps_finished_fits_and_says_how_to_go_on(tmp_path):
     file = save(tmp_path, ["slow"], replications=2000)
-    process = subprocess.Popen([*COMMAND, "run", file, "--out", "out"], cwd=tmp_path, stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen(
+        [*COMMAND, "run", file, "--out", "out"],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits it as ignored
+    )
     while not stored(tmp_path) and process.poll() is None:
         time.sleep(0.05)
     process.send_signal(signal.SIGINT)
