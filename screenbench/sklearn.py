@@ -38,12 +38,13 @@ class ScreenerSelector(SelectorMixin, BaseEstimator):
         self.seed = seed
         self.family = family
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         check_same_index(X, y)
         options = {"dtype": (np.float64, np.float32), "ensure_min_samples": MIN_SAMPLES, "multi_output": True}
         values, response = validate_data(self, X, as_columns(y), **options)
         named = X if hasattr(X, "iloc") or hasattr(X, "as_table") else values  # so that `keep` can use names
-        params = ({} if self.family is None else {"family": self.family}) | (self.params or {})
+        given = {"family": self.family, "groups": groups}
+        params = {name: value for name, value in given.items() if value is not None} | (self.params or {})
         with warnings.catch_warnings(action="ignore", category=SeparationWarning):  # the next step has its own fit
             try:
                 self.selection_ = screen(named, response, self.method, seed=self.seed, **params)

@@ -72,9 +72,10 @@ def _lasso_up_to(size: int) -> dict[str, Any]:
 
 
 def _halves(data: Data, draws: int) -> Iterator[Indices]:
-    """Half-samples in complementary pairs."""
-    half = data.n // 2
+    """Half-samples in complementary pairs: of one size, or else of whole groups."""
     for draw in range(draws):
         if draw % 2 == 0:
-            order = np.concatenate(data.parts(2))
-        yield np.sort(order[half : 2 * half] if draw % 2 else order[:half])
+            pair = data.parts(2)
+            if data.groups is None:
+                pair = np.split(np.concatenate(pair)[: data.n // 2 * 2], 2)
+        yield np.sort(pair[draw % len(pair)])

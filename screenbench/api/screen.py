@@ -29,13 +29,16 @@ def screen(X: Any, y: Any, method: Any = "omp", *, seed: int = 0, **params: Any)
     seed : for the folds of `criterion="cv"` and for randomised screeners.
     **params : the method's parameters; `then`, a second stage; `keep`, columns forced into every model; `family`,
         which by default is binomial for two values, multinomial for more labels, cox for survival and otherwise
-        gaussian; and for cox, `ties`.
+        gaussian; for cox, `ties`; and `groups`, a label for each sample, shared by those that are not independent.
     """
     from screenbench.plugins.registry import installed_registry  # only now, so that `--help` need not wait
 
     registry = installed_registry()
     spec = {**method, **params} if isinstance(method, Mapping) else {"method": method, **params}
-    selection = select(X, y, resolve_method(spec, registry), registry, seed)
+    # A screener's own parameter of that name, such as a group lasso's, keeps its value.
+    is_ours = "groups" in params and "groups" not in registry.screener(spec.get("method")).parameters
+    groups = spec.pop("groups") if is_ours else None
+    selection = select(X, y, resolve_method(spec, registry), registry, seed, groups)
     if selection.at_cap:
         message = "the chosen model is the last that max_size allows, so the cap may have decided it"
         warnings.warn(message, SizeCapWarning, stacklevel=2)

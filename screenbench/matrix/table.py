@@ -20,6 +20,7 @@ class Table:
     column_labels: Sequence[Any] | None = None
     row_labels: Sequence[Any] | None = None
     alleles: Alleles | None = None  # if its columns are genotypes
+    groups: Indices | None = None  # a code for each row, where rows are not independent
 
     @property
     def heading(self) -> Heading:

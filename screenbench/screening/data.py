@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from screenbench._base.arrays import NO_INDICES, Array, Floats, Indices, read_only
 from screenbench._base.clock import Span, now
 from screenbench.families.gaussian import Gaussian
+from screenbench.families.groups import Groups
 from screenbench.families.interface import Family, Regression
 from screenbench.families.likelihood import Likelihood
 from screenbench.families.names import Ties
@@ -75,6 +76,12 @@ class Data:
     @property
     def ties(self) -> Ties | None:
         return getattr(self.regression.family, "ties", None)
+
+    @property
+    def groups(self) -> Indices | None:
+        """A number for each row's group, where rows are not independent."""
+        groups = self.frame.table.groups
+        return None if groups is None else groups[self.rows]
 
     @property
     def covariates(self) -> Floats:
@@ -157,8 +164,11 @@ class Data:
         return self.regression.refit(self.frame, _positions(columns, self.d, "column"))[:2]
 
     def parts(self, count: int) -> list[Indices]:
-        """The rows, in random parts that share out any classes or events evenly."""
-        return self.regression.family.parts(count, self.rng)
+        """The rows, in random parts that share out any classes or events evenly, and keep any groups whole."""
+        family = self.regression.family
+        return (
+            family.parts(count, self.rng) if self.groups is None else Groups(self.groups).parts(family, count, self.rng)
+        )
 
     def subset(
         self,

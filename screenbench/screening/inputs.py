@@ -1,19 +1,27 @@
 """Turning what a caller passes as X and y into a table and a response that fit together."""
 
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from screenbench._base.arrays import Indices
 from screenbench._base.errors import InputError
+from screenbench.families.groups import Groups
 from screenbench.families.interface import Family
+from screenbench.families.labels import code_labels
 from screenbench.families.names import Ties
 from screenbench.families.reading import read_response
 from screenbench.matrix.dense import Dense
-from screenbench.matrix.numbers import as_numbers
+from screenbench.matrix.numbers import as_numbers, row_name
 from screenbench.matrix.table import Table
 
 MIN_SAMPLES = 4
 
 
-def checked_inputs(X: Any, y: Any, name: str | None = None, ties: Ties | None = None) -> tuple[Table, Family]:
+def checked_inputs(
+    X: Any, y: Any, name: str | None = None, ties: Ties | None = None, groups: Any = None
+) -> tuple[Table, Family]:
     """Check shapes, types and y. The values of X are checked by the pass that standardises them."""
     table, family = checked_table(X), read_response(y, name, ties, _index(y))
     (n, d), length = table.matrix.shape, len(family.values)
@@ -22,7 +30,29 @@ def checked_inputs(X: Any, y: Any, name: str | None = None, ties: Ties | None = 
     if n < MIN_SAMPLES:
         raise InputError(f"at least {MIN_SAMPLES} samples are needed; there are {n}")
     check_same_index(X, y)
-    return table, family
+    if groups is None:
+        return table, family
+    check_same_index(X, groups, "groups")
+    return replace(table, groups=group_codes(groups, n)), family
+
+
+def group_codes(groups: Any, n: int) -> Indices:
+    """From a label or a number for each sample."""
+    cells = np.asarray(groups, dtype=object)
+    if cells.shape not in ((n,), (n, 1)):
+        raise InputError(f"groups needs a label for each of the {n} samples; its shape is {cells.shape}")
+    codes = code_labels(["" if cell is None else str(cell) for cell in cells.flat])[0]
+    if np.isnan(codes).any():
+        raise InputError(f"groups, {row_name(int(np.isnan(codes).argmax()), _index(groups))}: a missing value")
+    check_group_count(len(np.unique(codes)), "keep")
+    return Groups(codes).codes
+
+
+def check_group_count(count: int, keep_option: str) -> None:
+    if count < MIN_SAMPLES:
+        raise InputError(
+            f"at least {MIN_SAMPLES} groups are needed, and there are {count}; adjust for so few with {keep_option}"
+        )
 
 
 def checked_table(X: Any) -> Table:
@@ -34,12 +64,12 @@ def checked_table(X: Any) -> Table:
     return Table(Dense(values), getattr(X, "columns", None), _index(X))
 
 
-def check_same_index(X: Any, y: Any) -> None:
+def check_same_index(X: Any, y: Any, what: str = "y") -> None:
     name, index = ("samples", X.samples) if hasattr(X, "as_table") else ("index", _index(X))
     if index is not None and _index(y) is not None and not index.equals(y.index):
         raise InputError(
-            "X and y have different pandas indexes, so their rows may not be the same samples; "
-            f"align them with y.loc[X.{name}], or pass y.to_numpy() to pair them by position"
+            f"X and {what} have different pandas indexes, so their rows may not be the same samples; "
+            f"align them with {what}.loc[X.{name}], or pass {what}.to_numpy() to pair them by position"
         )
 
 

@@ -15,6 +15,7 @@ from screenbench.matrix.table import Table
 from screenbench.screening.context import Context
 from screenbench.screening.data import Data, prepare
 from screenbench.screening.fit import fit
+from screenbench.screening.grouping import allow_for_groups
 from screenbench.screening.inputs import checked_inputs
 from screenbench.screening.linear_model import in_callers_terms
 from screenbench.screening.method import Method
@@ -22,8 +23,8 @@ from screenbench.screening.resolve import Lookup, resolve_method
 from screenbench.screening.selection import Selection
 
 
-def select(X: Any, y: Any, method: Method, lookup: Lookup, seed: int = 0) -> Selection:
-    table, family = checked_inputs(X, y, method.family, method.ties)
+def select(X: Any, y: Any, method: Method, lookup: Lookup, seed: int = 0, groups: Any = None) -> Selection:
+    table, family = checked_inputs(X, y, method.family, method.ties, groups)
     check_informative(family)
     method.check_takes(family.name)
     return solve(method, pose(table, family, lookup, table.locate(method.keep), seed=seed))
@@ -42,7 +43,8 @@ def pose(
     """The problem on the table, or on some of its rows and columns. `family` is bound to those rows."""
     rows = np.arange(table.matrix.shape[0]) if rows is None else rows
     columns = np.arange(table.matrix.shape[1]) if columns is None else columns
-    data = prepare(table, family, Context(partial(_run_nested, lookup), seed), keep, rows, columns)
+    own = allow_for_groups(table, family, keep, rows, columns)
+    data = prepare(own.table, own.family, Context(partial(_run_nested, lookup), seed), keep, own.rows, columns)
     if data.free_rows < 3:
         raise InputError(f"keep names {len(keep)} columns, which leaves too few of the {data.n} samples to screen")
     return data
