@@ -95,7 +95,7 @@ def _identifiers(grid: Grid, free: list[int], texts: Indices) -> list[int]:
         return may_be_id_name(header[k]) and (_distinct_integers(grid, k) or _is_varied_text(grid, k, texts))
 
     found = [k for k in dict.fromkeys([*free[:5], *free[-1:]]) if identifies(k)]
-    if all(_counts_rows(grid, k) and not header[k] for k in found):
+    if all(_distinct_integers(grid, k) and not header[k] for k in found):  # R's row numbers, with any gaps
         found += [k for k in free if texts[k] == len(grid.values) and _is_varied_text(grid, k, texts)][:1]
     return found
 
