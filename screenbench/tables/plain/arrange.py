@@ -7,7 +7,7 @@ import numpy as np
 
 from screenbench._base.errors import InputError
 from screenbench.tables.grid import Grid
-from screenbench.tables.names import find, first_repeat
+from screenbench.tables.names import find, first_repeat, require
 from screenbench.tables.options import Options
 from screenbench.tables.plain.labels import Labels, split_off_labels
 from screenbench.tables.sheet import Sheet, turned_sheet
@@ -16,7 +16,10 @@ from screenbench.tables.sheet import Sheet, turned_sheet
 def arrange(grid: Grid, options: Options, wanted: Collection[str]) -> Sheet:
     """`wanted` are variables that the caller will use, and so are not identifiers."""
     notes, rows = list(grid.notes), np.arange(len(grid.values))
-    if grid.text is None:  # an array, which is all data
+    if grid.text is None and options.id is not None and not grid.numbered:
+        given = require(options.id, grid.header)
+        labels = Labels((grid.header[given],), grid.cells(given), np.delete(np.arange(len(grid.header)), given))
+    elif grid.text is None:  # an array, which is all data
         labels = Labels((), grid.row_names, np.arange(len(grid.header)))
     else:
         used = [] if options.transpose else [k for name in wanted if (k := find(name, grid.header)) is not None]
