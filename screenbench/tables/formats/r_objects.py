@@ -20,6 +20,7 @@ from screenbench.tables.grid import Grid, array_grid, column_grid
 from screenbench.tables.names import some
 
 _NUMBERS = ("REAL", "INT", "LGL")
+_TIME_UNITS = {"Date": "datetime64[D]", "POSIXct": "datetime64[s]"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class RFile:
         with warnings.catch_warnings(action="ignore"):  # of a suffix that does not match the content
             try:
                 parsed = self._rdata.parser.parse_file(path)
-            except (NotImplementedError, AssertionError, KeyError, lzma.LZMAError) as error:
+            except (NotImplementedError, AssertionError, LookupError, lzma.LZMAError) as error:
                 raise InputError(f"it cannot be read as a file of R's: {error}") from None
         self._encoding = parsed.extra.encoding or "utf-8"
         self.unread: dict[str, str] = {}  # by the objects' names, their S4 classes
@@ -59,19 +60,20 @@ class RFile:
             yield from self._members(path, node, "data.frame" in classes)
         elif kind not in (*_NUMBERS, "STR") or not len(node.value):
             return
-        elif "dim" not in attributes:
+        elif "dim" not in attributes or len(attributes["dim"].value) == 1:  # as tapply gives
+            names = attributes["dimnames"].value[0] if "dimnames" in attributes else attributes.get("names")
             grid = column_grid([self._column(path[-1], node)], 0)
-            yield RTable(path, replace(grid, row_names=row_names or self._strings(attributes.get("names"))))
+            yield RTable(path, replace(grid, row_names=row_names or self._strings(names)))
         elif len(shape := attributes["dim"].value) == 2:
             table = self._matrix(path, self._cells(node).reshape(shape, order="F"), attributes)
             yield replace(table, grid=replace(table.grid, row_names=table.grid.row_names or row_names))
 
     def _members(self, path: tuple[str, ...], node: Any, is_frame: bool) -> Iterator[RTable]:
-        """A data frame with a matrix in it, as spectra come, is a list like any other."""
+        """A data frame that is mostly one matrix, as spectra come, is a list like any other."""
         attributes = self._pairs(node.attributes)
         names = self._strings(attributes.get("names")) or [""] * len(node.value)
         row_names = self._strings(attributes.get("row.names"))
-        if is_frame and not any(map(self._is_wide, node.value)):
+        if is_frame and max(map(self._width, node.value), default=0) <= max(2, len(node.value)):
             members = [(name, self._columns(name, member)) for name, member in zip(names, node.value, strict=True)]
             columns = [column for _, own in members for column in own]
             lists = [name for name, own in members if not own]
@@ -82,9 +84,9 @@ class RFile:
             for k, (name, member) in enumerate(zip(names, node.value, strict=True), 1):
                 yield from self._tables((*path, name or str(k)), member, row_names)
 
-    def _is_wide(self, node: Any) -> bool:
+    def _width(self, node: Any) -> int:
         shape = self._pairs(node.attributes).get("dim")
-        return shape is not None and len(shape.value) == 2 and shape.value[1] > 2
+        return int(shape.value[1]) if shape is not None and len(shape.value) == 2 else 1
 
     def _columns(self, name: str, node: Any) -> list[Column]:
         """Of a data frame's member, which may be a Surv or the like."""
@@ -105,7 +107,13 @@ class RFile:
         return RTable(path, replace(grid, row_names=rows), has_header=columns is not None)
 
     def _column(self, name: str, node: Any) -> Column:
-        cells, levels = self._cells(node), self._strings(self._pairs(node.attributes).get("levels"))
+        attributes, cells = self._pairs(node.attributes), self._cells(node)
+        levels, classes = (self._strings(attributes.get(key)) for key in ("levels", "class"))
+        if "integer64" in (classes or ()):  # bit64 keeps its integers in the bits of a double
+            integers = np.asarray(node.value, np.float64).view(np.int64)
+            return column_of(name, np.ma.masked_equal(integers, np.iinfo(np.int64).min))
+        for unit in (unit for kind, unit in _TIME_UNITS.items() if kind in (classes or ())):  # text, as in a CSV file
+            return column_of(name, np.where(np.isnan(cells), "", np.floor(cells).astype(unit).astype(str)))
         if levels is None:
             return column_of(name, node.value if node.info.type.name in ("INT", "LGL") else cells)
         return column_of(name, np.array(["", *levels], object)[np.nan_to_num(cells).astype(np.intp)], labels=True)
