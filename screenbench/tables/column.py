@@ -40,6 +40,16 @@ class Column:
             line and (lambda row: line(rows[row])),
         )
 
+    def take_with_gaps(self, rows: Indices) -> "Column":
+        """A row of −1 is a missing value."""
+        part, absent = self.take(rows), rows < 0
+        return Column(
+            self.name,
+            np.where(absent, np.nan, part.values),
+            part.text & ~absent,
+            lambda which: ["" if gone else cell for cell, gone in zip(part.spelt(which), absent[which], strict=True)],
+        )
+
     def missing_at(self, *codes: float) -> "Column":
         """With a format's own codes for a missing value."""
         return replace(self, values=np.where(np.isin(self.values, codes), np.nan, self.values))

@@ -62,7 +62,7 @@ def read_file(path: pathlib.Path, options: Options, wanted: Collection[str] = ()
             case ".h5ad":
                 return read_h5ad(path, options.sheet)
             case ".rds" | ".rdata" | ".rda":
-                return read_r(path, options.sheet)
+                return read_r(path, options.sheet, wanted)
             case ".parquet" | ".pq":
                 return read_parquet(path)
             case suffix if suffix in CONVERTIBLE:

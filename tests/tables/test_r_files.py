@@ -31,6 +31,21 @@ save_each(
   survival = list(x = x, y = Surv(y, rep(0:1, 6))), fun = sum,
   bioconductor = setClass("ExpressionSet", representation(a = "numeric"))(a = 1)
 )
+tibble <- data.frame(id = rownames(x), x, row.names = NULL, check.names = FALSE)
+clinical <- data.frame(id = names(named), y = unname(named))
+bits <- function(v) structure(sapply(v, function(k) readBin(writeBin(c(k, 0L), raw()), "double")), class = "integer64")
+save_each(
+  tibbles = list(x = tibble, clinical = clinical), tibble = list(x = tibble, y = named),
+  sorted = list(x = tibble[c(2, 1, 3:12), ][c(2, 1, 3:12), ], clinical = clinical[order(clinical$y %% 1), ]),
+  stale = list(x = frame, y = rev(y)), tapply = list(x = x, y = tapply(named, names(named), mean)),
+  unnamed = list(x = x, samples = data.frame(y)), short = list(x = x, y = named[-1]),
+  genes = list(x = data.frame(gene = colnames(x), t(x), row.names = NULL), clinical = clinical),
+  strangers = list(x = as.matrix(tibble[12:1, -1]), clinical = clinical[12:1, ]),
+  numbers = cbind(id = 101:112, y, `rownames<-`(x, NULL)), components = data.frame(y, x, PC = I(x[, 1:3])),
+  classes = `$<-`(data.frame(y, day = as.Date("2020-01-31") + 1:12 %% 3), "big", bits(1:12 %% 5L))
+)
+write.csv(setNames(tibble, c("mouse", colnames(x)))[-3, ], "left.csv")
+write.csv(setNames(clinical, c("mouse", "y"))[-10, ], "right.csv")
 saveRDS(frame, "old.rds", version = 2, compress = "xz")
 helper <- function(z) z
 counts <- table(1:2, 1:2)
@@ -61,7 +76,9 @@ def read(path, response="y", event=None, second=None, **options):
     [
         *((f"{name}.rds", {}) for name in ("frame", "matrix", "list", "named", "spectra", "sparse", "described")),
         *((f"{name}.rds", {}) for name in ("keyed", "integers", "old")),
+        *((f"{name}.rds", {"sheet": "x"}) for name in ("tibbles", "tibble", "sorted", "stale", "tapply", "unnamed")),
         ("turned.rds", {"transpose": True}),
+        ("genes.rds", {"transpose": True, "sheet": "x"}),
         ("workspace.RData", {"sheet": "x"}),
         ("two.rda", {"sheet": "x"}),
     ],
@@ -75,6 +92,17 @@ def test_each_way_that_r_holds_a_table_and_its_response(folder, name, options):
 @pytest.mark.parametrize("second", ["vector.rds", "samples.rds"])
 def test_a_response_in_a_second_file_is_joined_by_its_names(folder, second):
     np.testing.assert_array_equal(read(folder / "alone.rds", second=folder / second)[1].values, Y)
+
+
+def test_the_row_numbers_that_r_leaves_after_subsetting_give_way_to_real_ids(folder):
+    table, response = read(folder / "left.csv", second=folder / "right.csv")
+    np.testing.assert_array_equal(np.column_stack([table, response.values]), np.delete(np.column_stack([X, Y]), 2, 0))
+
+
+def test_columns_of_other_kinds(folder):
+    np.testing.assert_array_equal(read(folder / "numbers.rds", id="id")[0], X)
+    np.testing.assert_array_equal(read(folder / "components.rds")[0], np.column_stack([X, X[:, :3]]))
+    assert read(folder / "classes.rds", drop=("day",))[0]["big"].tolist() == [k % 5 for k in range(1, 13)]
 
 
 def test_factors_survival_objects_gaps_and_missing_names(folder):
@@ -92,6 +120,9 @@ def test_factors_survival_objects_gaps_and_missing_names(folder):
         ("two.rda", {}, "'x', 'other/x'; choose one with --sheet"),
         ("two.rda", {"sheet": "others"}, "did you mean 'other"),
         ("turned.rds", {}, "try with --transpose"),
+        ("strangers.rds", {"sheet": "x"}, "'y' is in the object 'clinical', whose 12 rows cannot be matched"),
+        ("short.rds", {}, "sample 's12'.*--missing drop"),
+        ("classes.rds", {}, "holds text.*2020-02-01"),
         ("fun.rds", {}, "no matrix or data frame"),
         ("bioconductor.rds", {}, "class ExpressionSet.*saveRDS.*exprs"),
     ],

@@ -1,16 +1,16 @@
 """R's .rds and .RData: one table, with the vectors and data frames that lie beside it."""
 
 import pathlib
+from collections.abc import Collection
 from dataclasses import replace
-
-import numpy as np
 
 from screenbench._base.errors import InputError, unknown
 from screenbench._base.parameters import spelling
-from screenbench.tables.column import Column
+from screenbench.tables.column import names_of
 from screenbench.tables.formats.r_objects import RFile, RTable, columns_of
+from screenbench.tables.formats.r_pairing import paired, sides_of
 from screenbench.tables.grid import Grid, with_row_names
-from screenbench.tables.names import first_repeat, some
+from screenbench.tables.names import some
 
 _EXTRACTING = {
     "ExpressionSet": "list(x = t(Biobase::exprs(object)), samples = Biobase::pData(object))",
@@ -19,16 +19,33 @@ _EXTRACTING = {
 }
 
 
-def read_r(path: pathlib.Path, name: str | None) -> Grid:
+def read_r(path: pathlib.Path, name: str | None, wanted: Collection[str] = ()) -> Grid:
     file = RFile(path)
     chosen = _chosen(file, name)
-    grid, header = chosen.grid, chosen.grid.header if chosen.has_header else None
-    others = [table for table in file.tables if table is not chosen and table.path[:-1] == chosen.path[:-1]]
-    about_rows = [column for table in others for column in _paired(table, grid.row_names, len(grid.values))]
-    about_columns = [column for table in others for column in _paired(table, header, len(grid.header))]
+    beside = [table for table in file.tables if table is not chosen and table.path[:-1] == chosen.path[:-1]]
+    grid, others = chosen.grid, [table for table in beside if table.is_frame or not _is_table(table)]
+    rows, columns = ([paired(table, side) for table in others] for side in sides_of(chosen))
+    # A workspace may still hold the vector that a column was made from, in another order.
+    about_rows = [column for found in rows if found for column in found.columns if column.name not in grid.header]
+    about_columns = [column for found in columns if found for column in found.columns]
     notes = [f"Read the object {_name(chosen)!r}."] if len(file.tables) > 1 else []
+    pairings = {table: row or column for table, row, column in zip(others, rows, columns, strict=True)}
+    if unnamed := [_name(table) for table, found in pairings.items() if found and found.by_position]:
+        notes.append(f"Paired with it by position, for want of names: {some(unnamed)}.")
+    if unpaired := [table for table, found in pairings.items() if not found]:
+        notes.append(f"Left out objects whose names or length do not match it: {some([*map(_name, unpaired)])}.")
+    _check_none_wanted(unpaired, set(wanted) - {*grid.header, *names_of([*about_rows, *about_columns])}, chosen)
     grid = replace(grid, about_rows=about_rows, about_columns=about_columns, notes=notes + grid.notes)
     return grid if grid.text is None else with_row_names(grid)
+
+
+def _check_none_wanted(unpaired: list[RTable], wanted: set[str], chosen: RTable) -> None:
+    for table in unpaired:
+        for name in wanted.intersection(names_of(columns_of(table))):
+            raise InputError(
+                f"{name!r} is in the object {_name(table)!r}, whose {len(table.grid.values):,} rows cannot be matched "
+                f"with the {len(chosen.grid.values):,} of {_name(chosen)!r}; give both the same row names or ID column"
+            )
 
 
 def _chosen(file: RFile, name: str | None) -> RTable:
@@ -64,21 +81,5 @@ def _name(table: RTable, depth: int | None = None) -> str:
 
 
 def _describes(frame: RTable, matrix: RTable) -> bool:
-    grid = matrix.grid
-    sides = (grid.row_names, len(grid.values)), (grid.header if matrix.has_header else None, len(grid.header))
-    smaller = frame.path[:-1] == matrix.path[:-1] and frame.grid.values.size < grid.values.size
-    return smaller and any(_paired(frame, *side) for side in sides)
-
-
-def _paired(table: RTable, names: list[str] | None, size: int) -> list[Column]:
-    """Its columns, in the order of these names. By position, as R would, only where there are no names to go by."""
-    if _is_table(table) and not table.is_frame:
-        return []
-    columns, own = columns_of(table), table.grid.row_names
-    if len(table.grid.values) == size and (names is None or own == names or (own is None and not table.is_frame)):
-        return columns
-    for key in (own, *(column.cells for column in columns if table.is_frame and column.text.all())):
-        if key and names and set(names) <= set(key) and not first_repeat(key):
-            rows = {name: row for row, name in enumerate(key)}
-            return [column.take(np.array([rows[name] for name in names])) for column in columns]
-    return []
+    smaller = frame.path[:-1] == matrix.path[:-1] and frame.grid.values.size < matrix.grid.values.size
+    return smaller and any(paired(frame, side) for side in sides_of(matrix))
