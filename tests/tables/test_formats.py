@@ -64,6 +64,14 @@ def values(dataset, columns=None):
     return features.table.matrix.array[np.ix_(features.rows, features.columns if columns is None else columns)]
 
 
+def test_a_repeated_or_unnamed_characteristic_is_numbered(tmp_path):
+    lines = [["dose: 7"] * 12, ["male", "female"] * 6, ["tumour"] * 6 + ["normal"] * 6]
+    marker = "!series_matrix_table_begin"
+    text = series(np.eye(12)).replace(marker, tabs(*(["!Sample_characteristics_ch1", *x] for x in lines)) + marker)
+    assert read(tmp_path, text).response.values.tolist() == DOSES.tolist()
+    assert read(tmp_path, text, "characteristics_ch1 (2)").response.classes == ("normal", "tumour")
+
+
 @pytest.mark.parametrize("write", [gct, series, soft])
 @pytest.mark.parametrize("seed", range(3))
 def test_metadata_serve_as_response_and_covariate_and_are_never_features(tmp_path, write, seed):

@@ -1,6 +1,6 @@
 """GEO's series matrix and its data sets' SOFT files: lines about the samples, and then a table between two markers."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -28,13 +28,18 @@ def starts_soft(row: Row) -> bool:
 def read_series_matrix(rows: Iterator[Row], separator: str, decimal: Decimal | None) -> Sheet:
     above, header = _up_to_table(rows, "series_matrix")
     fields: _Fields = defaultdict(dict)
+    uses = Counter[tuple[str, str]]()
     for _, (tag, *cells) in above:
-        for sample, cell in zip(header[1:], cells, strict=False):
+        is_characteristic = tag.startswith("!Sample_characteristics")
+        for sample, cell in zip(header[1:], cells if is_characteristic or tag in _PLAIN_FIELDS else (), strict=False):
             name, colon, value = cell.partition(":")
-            if tag.startswith("!Sample_characteristics") and colon:  # a line may hold another for each sample
-                fields[name.strip() + " (ch2)" * tag.endswith("ch2")][sample] = value
-            elif cell and (tag in _PLAIN_FIELDS or tag.startswith("!Sample_characteristics")):
-                fields[tag.removeprefix("!Sample_")].setdefault(sample, cell)
+            if is_characteristic and colon:  # a line may hold another for each sample
+                name = name.strip() + " (ch2)" * tag.endswith("ch2")
+            else:
+                name, value = tag.removeprefix("!Sample_"), cell
+            if cell:
+                uses[name, sample] += 1
+                fields[name + f" ({uses[name, sample]})" * (uses[name, sample] > 1)][sample] = value
     grid = cell_grid(header, _table(rows, "series_matrix"), separator, decimal)
     return _sheet(grid, list(range(1, len(header))), fields)
 
