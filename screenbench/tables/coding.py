@@ -11,6 +11,9 @@ from screenbench.tables.column import Column
 from screenbench.tables.names import some
 from screenbench.tables.sheet import Sheet
 
+_NO_FEATURE = "A feature needs numbers or two labels; leave the column out with --drop, or adjust for it with --keep"
+_TOO_MANY_LEVELS = "A covariate needs two samples to a label on average"
+
 
 def coded_column(sheet: Sheet, column: Column, *, levels: bool = False, advice: str = "") -> tuple[Floats, list[str]]:
     """For the sheet's samples: a column's numbers, or its codes and labels. With `levels`, numbers are labels too."""
@@ -42,8 +45,7 @@ def numeric_columns(
     if len(labels) > 2 and (not covariate or 2 * len(labels) > len(codes)):
         raise InputError(
             f"{sheet.place(sheet.rows[np.isnan(codes).argmin()], column)}: the column holds text, with {len(labels)} "
-            f"labels ({some(labels)}). A feature needs numbers or two labels; "
-            "leave the column out with --drop, or adjust for it with --keep"
+            f"labels ({some(labels)}). {_TOO_MANY_LEVELS if covariate else _NO_FEATURE}"
         )
     if len(labels) > 2:
         notes.append(f"{name!r} was coded as {len(labels) - 1} columns of 0 and 1, against {labels[0]!r}.")

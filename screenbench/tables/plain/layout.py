@@ -123,7 +123,8 @@ def _header_place(head: list[Row], wanted: Collection[str], *, named: bool) -> i
         return above[-1]  # a header written as a comment, as NumPy does
     raise InputError(
         f"line {head[start].line} looks like data, not like column names; "
-        f"use --header 0 if there are no names, or --header {head[start].line} if these are the names"
+        f"add a line of names or, for the data file, use --header 0 if it has none, "
+        f"or --header {head[start].line} if these are the names"
     )
 
 
