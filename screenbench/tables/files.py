@@ -48,7 +48,7 @@ def read_file(path: pathlib.Path, options: Options, wanted: Collection[str] = ()
         with_bed = path.with_name(f"{path.name}.bed")  # PLINK's users name a set of files by its stem
         raise InputError("there is no such file" + f"; did you mean {with_bed}?" * with_bed.is_file())
     try:
-        match _kind(path):
+        match kind_of(path):
             case _ if path.is_dir():
                 return read_parquet_folder(path)
             case ".npy":
@@ -81,12 +81,12 @@ def parts_of(path: pathlib.Path) -> list[pathlib.Path]:
     if path.is_dir():
         files = [file for file in path.rglob("*") if not any(name[0] == "." for name in file.relative_to(path).parts)]
     else:
-        companions = {".bed": plink.companions, ".mtx": tenx.companions}.get(_kind(path))
+        companions = {".bed": plink.companions, ".mtx": tenx.companions}.get(kind_of(path))
         files = [path, *(companions(path) if companions else ())]
     return sorted(file for file in files if file.is_file())
 
 
-def _kind(path: pathlib.Path) -> str:
+def kind_of(path: pathlib.Path) -> str:
     """The suffix, or the one before that of a compressed file."""
     suffix = path.suffix.lower()
     return path.with_suffix("").suffix.lower() if suffix in (".gz", ".bgz") else suffix

@@ -116,7 +116,13 @@ def _id_column(sheet: Sheet, source: ResponseFile, ids: list[str]) -> int:
     for k, name in enumerate(source.grid.header):
         same = bool(name) and folded(name) in map(folded, sheet.id_columns)
         overlap = len(wanted & set(map(_plain, source.grid.cells(k))))
-        if k != source.response and overlap and (same or sheet.grid.numbered or can_hold_ids(source.grid, k)):
+        is_family = source.grid.header[k : k + 2] == ["FID", "IID"] and not same
+        if (
+            k != source.response
+            and not is_family
+            and overlap
+            and (same or sheet.grid.numbered or can_hold_ids(source.grid, k))
+        ):
             merits[k] = same, is_named_id(source.grid, k), overlap
     if not merits:
         raise _no_shared_ids(ids, source)

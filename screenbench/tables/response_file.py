@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from screenbench._base.errors import InputError
 from screenbench.tables.column import Column, column_of
-from screenbench.tables.files import read_file, reading
+from screenbench.tables.files import kind_of, read_file, reading
 from screenbench.tables.formats.plink import STEMS, as_phenotype, phenotype_names
 from screenbench.tables.grid import Grid, column_grid, with_row_names
 from screenbench.tables.lines import is_blank, text_rows
@@ -23,11 +23,12 @@ class ResponseFile:
 
 def read_response_file(path: pathlib.Path, wanted: list[str], decimal: Decimal | None) -> ResponseFile:
     """`wanted` are the names that it may have, the response's first."""
-    response, is_plinks = wanted[0] if wanted else "", path.suffix.lower() in STEMS
+    response, suffix = wanted[0] if wanted else "", kind_of(path)
+    is_plinks = suffix in STEMS
     with reading(path):
         if is_plinks and _lacks_header(path, response):
             grid = _grid(path, Options(decimal=decimal, header=0), [])
-            grid = replace(grid, header=phenotype_names(path.suffix.lower(), len(grid.header), response))
+            grid = replace(grid, header=phenotype_names(suffix, len(grid.header), response))
             grid.notes.append(f"There is no header, so the columns were named {some(grid.header)}.")
         else:
             grid = _grid(path, Options(decimal=decimal), wanted)
@@ -35,9 +36,13 @@ def read_response_file(path: pathlib.Path, wanted: list[str], decimal: Decimal |
             grid = replace(grid, header=[*grid.header[:-1], response])
         place = find(response, grid.header) if response else None
     variables = [*map(grid.column, range(len(grid.header))), *grid.about_rows]
-    if is_plinks or (grid.header[:2] == ["FID", "IID"] and ".csv" not in path.suffixes):
+    if is_plinks or (_starts_with_ids(grid.header) and suffix != ".csv"):
         variables = [as_phenotype(column, "" if place is None else grid.header[place]) for column in variables]
     return ResponseFile(grid, variables, place)
+
+
+def _starts_with_ids(header: list[str]) -> bool:
+    return [name.removeprefix("#") for name in header[:2]] == ["FID", "IID"] or header[0].removeprefix("#") == "IID"
 
 
 def _lacks_header(path: pathlib.Path, response: str) -> bool:

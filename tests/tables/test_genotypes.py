@@ -46,6 +46,24 @@ def test_a_bed_file_gives_back_its_calls_for_any_number_of_samples(tmp_path, see
     assert [column.cells[1] for column in sheet.annotations] == ["7", "101", "G", "A"]
 
 
+@pytest.mark.parametrize(
+    ("name", "header"), [("p.txt", "#IID y\n"), ("p.tsv", "IID y\n"), ("p.pheno", ""), ("p.pheno.gz", "")]
+)
+def test_a_phenotype_file_may_have_no_family_column(tmp_path, name, header):
+    text = header + "".join(f"s{k} {k + 0.5 if k else -9}\n" for k in range(12))
+    (tmp_path / name).write_bytes(gzip.compress(text.encode()) if name.endswith("gz") else text.encode())
+    dataset = read_dataset(
+        bed(tmp_path, calls(0, n=12)), Outcome("y"), Options(missing="mean"), response_file=tmp_path / name
+    )
+    assert dataset.response.values.tolist() == [k + 0.5 for k in range(1, 12)]
+
+
+def test_a_family_id_is_never_joined_by(tmp_path):
+    (tmp_path / "p.pheno").write_text("".join(f"s{k} {k}.5 {k}.25\n" for k in range(12)))
+    with pytest.raises(InputError, match="no column holds the data's sample IDs"):
+        read_dataset(bed(tmp_path, calls(0, n=12)), Outcome("PHENO1"), Options(), response_file=tmp_path / "p.pheno")
+
+
 def test_a_fam_file_follows_plinks_rules(tmp_path):
     X = calls(0, n=12)
     more = {"fid": list("aabbccddeeff"), "iid": ["1", "2"] * 6, "pheno": [-9, 0, *[1, 2] * 5], "sex": [1, 1, 2] * 4}

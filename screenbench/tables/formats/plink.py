@@ -97,6 +97,6 @@ def phenotype_names(suffix: str, width: int, response: str) -> list[str]:
     """For a file with no header. A lone phenotype takes the name that it is asked for by."""
     if suffix == ".fam" and width == len(PEDIGREE):
         return PEDIGREE
-    stem = STEMS[suffix]
-    numbered = [f"{stem}{k}" for k in range(1, width - 1)]
-    return ["FID", "IID", *([response] if numbered == ["PHENO1"] and response else numbered)]
+    key = ["FID", "IID"] if width > 2 else ["IID"]
+    numbered = [f"{STEMS[suffix]}{k + 1}" for k in range(width - len(key))]
+    return [*key, *([response] if numbered == ["PHENO1"] and response else numbered)]
