@@ -97,12 +97,11 @@ def read(
     with reading(file):
         found = read_sheet(file, options, named, partial(names_the_columns, source) if source else None)
     notes = list(found.notes)
-    missing = missing or ("error" if found.genotypes else "keep")
     with reading(second or file):
-        found = join(found, source, "error" if missing == "keep" else missing, notes) if source else found
+        found = join(found, source, "error" if missing in (None, "keep") else missing, notes) if source else found
     with reading(file):
         found = _with_metadata(found, named, notes)
-        features = usable_features(found, None if missing == "keep" else missing, notes)
+        features = usable_features(found, missing, notes)
     table, rows, columns = features.table, features.rows, features.columns
     whole = (len(rows), len(columns)) == table.matrix.shape
     samples = None if found.ids is None or found.grid.numbered else [found.ids[row] for row in rows.tolist()]

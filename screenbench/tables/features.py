@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -32,9 +33,12 @@ class Features:
 
 
 def usable_features(
-    sheet: Sheet, missing: Missing | None, notes: list[str], added: Mapping[str, Floats] | None = None
+    sheet: Sheet, missing: Missing | Literal["keep"] | None, notes: list[str], added: Mapping[str, Floats] | None = None
 ) -> Features:
-    """`added` are further columns, with a value for each of the sheet's rows. They go last. With no rule, gaps stay."""
+    """`added` are further columns, with a value for each of the sheet's rows. They go last.
+
+    Missing calls get their mean under "error" and under no rule. Other gaps stay under no rule, and all under "keep".
+    """
     values, names, rows, columns = as_floats(sheet.values), sheet.names, sheet.rows, sheet.columns
     for column in sheet.text_columns():
         values[rows, column] = numeric_columns(sheet, sheet.column(column), notes)[names[column]]
@@ -44,27 +48,30 @@ def usable_features(
         columns = np.concatenate([columns, len(names) + np.arange(len(added))])
         values, names = np.hstack([values, extra]), [*names, *added]
 
-    if missing == "error" and sheet.genotypes:
-        missing = "mean"
     gaps = columns[_has_gaps(values, rows)[columns]]
-    if gaps.size and missing:
-        part = values[np.ix_(rows, gaps)]
-        bad = np.isinf(part) if missing != "error" else ~np.isfinite(part)
-        if bad.any():
-            row, k = divmod(int(bad.argmax()), len(gaps))
-            place = sheet.place(rows[row], sheet.column(gaps[k]))
-            if np.isinf(part[row, k]):
-                raise InputError(f"{place}: the value is infinite")
-            raise InputError(
-                f"{place}: the value is missing ({bad.sum():,} missing in {len(gaps):,} columns); {MISSING_HINT}"
-            )
-        values, rows, columns = _without_gaps(sheet, values, names, columns, gaps, missing, notes)
+    gaps = gaps if missing else gaps[np.isin(gaps, sheet.calls)]
+    if gaps.size and missing != "keep":
+        check_gaps(sheet, values[np.ix_(rows, gaps)], gaps, missing)
+        rule = "mean" if missing in (None, "error") else missing
+        values, rows, columns = _without_gaps(sheet, values, names, columns, gaps, rule, notes)
     if len(rows) < MIN_SAMPLES or not columns.size:
         hint = "; if features are in rows, use --transpose" if len(sheet.rows) < MIN_SAMPLES else ""
         raise InputError(
             f"{len(rows)} samples and {len(columns)} features remain, but {MIN_SAMPLES} and 1 are needed{hint}"
         )
     return Features(Table(Dense(values), names, sheet.ids), rows, columns, sheet.annotations)
+
+
+def check_gaps(sheet: Sheet, part: Array, columns: Indices, missing: Missing | None) -> None:
+    """Refuse infinite values in these columns and, under "error", missing ones that are not calls."""
+    bad = np.isinf(part) | (np.isnan(part) & (missing == "error") & ~np.isin(columns, sheet.calls))
+    if bad.any():
+        row, k = divmod(int(bad.argmax()), len(columns))
+        place = sheet.place(sheet.rows[row], sheet.column(columns[k]))
+        if np.isinf(part[row, k]):
+            raise InputError(f"{place}: the value is infinite")
+        extent = f"{bad.sum():,} missing in {bad.any(axis=0).sum():,} columns"
+        raise InputError(f"{place}: the value is missing ({extent}); {MISSING_HINT}")
 
 
 def _has_gaps(values: Array, rows: Indices) -> Array:
@@ -102,6 +109,6 @@ def _without_gaps(
     elif gaps.size:
         values = values if values.flags.writeable else values.copy(order="K")
         values[np.ix_(rows, gaps)] = np.where(absent, np.nanmean(part, axis=0, dtype=np.float64), part)
-        what = "calls" if sheet.genotypes else "values"
+        what = "calls" if np.isin(gaps, sheet.calls).all() else "values"
         notes.append(f"Missing {what} replaced by their column's mean: {absent.sum():,}, in {len(gaps):,} columns.")
     return values, rows, np.setdiff1d(columns, lost, assume_unique=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from screenbench._base.arrays import Array, Indices, Mask
+from screenbench._base.arrays import NO_INDICES, Array, Indices, Mask
 from screenbench._base.errors import InputError
 from screenbench.tables.column import Column, joined, names_of
 from screenbench.tables.grid import Grid, array_grid
@@ -26,7 +26,7 @@ class Sheet:
     metadata: Sequence[Column] = ()  # with a value for every row: a response or a covariate, but never a feature
     annotations: Sequence[Column] = ()  # with a value for every column
     id_columns: tuple[str, ...] = ()  # the names of those that the IDs come from
-    genotypes: bool = False  # missing features are expected, and usually get their mean
+    calls: Indices = field(default_factory=lambda: NO_INDICES)  # the columns of genotypes, where gaps are expected
     repeats: Mapping[int, list[int]] = field(default_factory=dict)  # by column: the later ones that had its name
 
     @property
@@ -40,7 +40,7 @@ class Sheet:
     @property
     def dropping_option(self) -> str:
         """For samples with no response. With many markers, `drop` would lose most samples to their missing calls."""
-        return "--missing mean" if self.genotypes else "--missing drop"
+        return "--missing mean" if self.calls.size else "--missing drop"
 
     def column(self, k: int) -> Column:
         return self.grid.row(k, self.names[k]) if self.transposed else replace(self.grid.column(k), name=self.names[k])

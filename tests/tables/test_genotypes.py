@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from bed_reader import open_bed, to_bed
 
+import screenbench
 from helpers import shared_file
 from screenbench import InputError
 from screenbench.tables.dataset import read_dataset
@@ -128,7 +129,7 @@ def test_a_vcf_file_gives_back_its_calls(tmp_path, seed, form, more):
     (tmp_path / "g.vcf.gz").write_bytes(gzip.compress(content[:300]) + gzip.compress(content[300:]))
     sheet = read_sheet(tmp_path / "g.vcf.gz", Options())
     np.testing.assert_array_equal(matrix(sheet), X)
-    assert (sheet.ids[1], sheet.names[1], sheet.genotypes) == ("s1", "rs1", True)
+    assert (sheet.ids[1], sheet.names[1], len(sheet.calls)) == ("s1", "rs1", X.shape[1])
 
 
 ODD_VCF = vcf(["X 5 rs1 A G,T . . . GT 0/2 1/2 2/2 0/0", "X 9 . A C . . . GT 1 0 ./1 0/1/1/1"], "abcd")
@@ -202,7 +203,15 @@ def test_letter_calls_are_counts_of_the_minor_allele(tmp_path, seed, words, in_r
     table.to_csv(tmp_path / "g.csv")
     sheet = read_sheet(tmp_path / "g.csv", Options(transpose=in_rows))
     np.testing.assert_array_equal(matrix(sheet), X)
-    assert (sheet.annotations[-1].cells[-1], sheet.genotypes) == (words[2][0].upper(), True)
+    assert (sheet.annotations[-1].cells[-1], len(sheet.calls)) == (words[2][0].upper(), X.shape[1])
+
+
+def test_a_gap_in_a_measurement_beside_letter_calls_is_no_missing_call(tmp_path):
+    table = pd.DataFrame({"y": np.arange(12) / 7, "rs1": ["AA", "AG", "GG", "NN"] * 3, "age": [np.nan, *[1.5] * 11]})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    with pytest.raises(InputError, match="column 'age': the value is missing"):
+        read_dataset(tmp_path / "t.csv", Outcome("y"), Options())
+    assert screenbench.read(tmp_path / "t.csv").to_frame().isna().sum().tolist() == [0, 0, 1]
 
 
 def test_states_are_no_genotypes(tmp_path):

@@ -83,7 +83,7 @@ def _with_pedigree(sheet: Sheet, pedigree: Sequence[Column]) -> Sheet:
     """A sample's key is its FID with its IID, but the IID will do where it is enough."""
     key = pedigree[:2] if first_repeat(pedigree[1].cells) else pedigree[1:2]
     metadata = [*pedigree[:4], *(as_phenotype(column, "PHENOTYPE") for column in pedigree[4:])]
-    return replace(sheet.identified_by(key), metadata=metadata, genotypes=True)
+    return replace(sheet.identified_by(key), metadata=metadata, calls=sheet.columns)
 
 
 def as_phenotype(column: Column, response: str) -> Column:

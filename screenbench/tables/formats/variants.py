@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -27,7 +28,7 @@ def genotype_sheet(
         column_of(OTHER, other, labels=True),
     ]
     names = pc.if_else(pc.equal(ids, "."), places, ids).to_pylist()
-    return replace(matrix_sheet(counts, names, None, annotations), genotypes=True)
+    return replace(matrix_sheet(counts, names, None, annotations), calls=np.arange(len(names)))
 
 
 def alleles_among(annotations: Mapping[str, Sequence[Any]]) -> Alleles | None:

@@ -10,6 +10,7 @@ from screenbench._base.arrays import Array, Indices
 from screenbench._base.text import folded
 from screenbench.families.labels import MISSING_WORDS
 from screenbench.tables.column import column_of
+from screenbench.tables.formats.variants import COUNTED
 from screenbench.tables.grid import Grid
 from screenbench.tables.sheet import Sheet
 
@@ -50,7 +51,7 @@ def with_calls_counted(sheet: Sheet, wanted: Collection[str]) -> Sheet:
     counted = np.full(len(sheet.names), "", object)
     counted[columns] = list(map(chr, minor.tolist()))
     sheet.notes.append(f"Letter calls were read as counts of the minor allele, in {len(columns):,} features.")
-    return replace(sheet, annotations=[*sheet.annotations, column_of("counted_allele", counted)], genotypes=True)
+    return replace(sheet, annotations=[*sheet.annotations, column_of(COUNTED, counted)], calls=columns)
 
 
 def _coded_cells(sheet: Sheet, columns: Indices) -> tuple[Array, list[str]]:
