@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from screenbench.report import wording
 from screenbench.report.cautions import notes
 from screenbench.report.document import Entry, Table
 from screenbench.report.wording import MISSING, percent, significant
+from screenbench.simulation.clustering import Clustering
 from screenbench.store.manifest import DesignEntry, MetricEntry
 
 MAIN_METRICS = ("coverage", "correct_zeros", "incorrect_zeros", "correctly_fitted", "model_size", "seconds")
@@ -185,6 +187,8 @@ def describe_design(design: DesignEntry) -> str:
         for role in ("predictors", "coefficients", "mean", "noise", "response", "data")
         if role in spec
     ]
+    if "groups" in spec:
+        parts.append(_describe_part({"kind": "groups", **asdict(Clustering(**spec["groups"]))}))
     return f"{shape_of(design)}; {'; '.join(parts)}"
 
 

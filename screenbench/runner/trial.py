@@ -32,7 +32,9 @@ class Trial:
         self.truth = self.drawn.truth()
         self._table, self._family = checked_table(self.drawn.sample.X), self.drawn.response
         _freeze(self._table.matrix.array)
-        self._prepared: dict[tuple[int | str, ...], Data] = {(): pose(self._table, self._family, registry)}
+        self._groups = design.group_codes
+        self._prepared: dict[tuple[tuple[int | str, ...], bool], Data] = {}
+        self._posed((), ignore_groups=False)
 
     def attempt(self, method: Method, method_seed: str) -> Fit:
         """Fit, turning whatever the screener raises into a failed fit."""
@@ -64,13 +66,16 @@ class Trial:
 
     def _own_data(self, method: Method, seed: int) -> Data:
         """The prepared problem, with nothing in it that an earlier screener computed or could have changed."""
-        if method.keep not in self._prepared:
-            self._prepared[method.keep] = pose(
-                self._table, self._family, self._registry, self._table.locate(method.keep)
-            )
-        data = self._prepared[method.keep].reseeded(seed)
-        regression = self._family.given(data.frame.basis)
+        data = self._posed(method.keep, ignore_groups=method.ignore_groups).reseeded(seed)
+        regression = data.regression.family.given(data.frame.basis)
         return replace(data, y=regression.null_residual, regression=regression, known_marginal=None)
+
+    def _posed(self, keep: tuple[int | str, ...], *, ignore_groups: bool) -> Data:
+        if (keep, ignore_groups) not in self._prepared:
+            table = replace(self._table, groups=None if ignore_groups else self._groups)
+            data = self._prepared[keep, ignore_groups] = pose(table, self._family, self._registry, table.locate(keep))
+            _freeze(data.raw)
+        return self._prepared[keep, ignore_groups]
 
     def _record(self, selection: Selection, spent: Span) -> Fit:
         coef, intercept, tested = np.zeros(self._table.matrix.shape[1]), 0.0, {}

@@ -17,13 +17,14 @@ from screenbench._base.text import folded
 from screenbench.metrics.metric import Metric
 from screenbench.plugins.registry import Registry
 from screenbench.scenario.model import NamedDesign
-from screenbench.screening.inputs import MIN_SAMPLES
+from screenbench.screening.inputs import MIN_SAMPLES, check_group_count
+from screenbench.simulation.clustering import Clustering
 from screenbench.simulation.design import Composed, Design, NoiseLevel, Part, Whole
 from screenbench.simulation.generators import Coefficients, Generator, Mean, Noise, Predictors, Response, Simulator
 from screenbench.store.manifest import Published
 
 _OWN_KEYS = ("name", "grid", "published")
-_LEVEL = declared_by(NoiseLevel)
+_LEVEL, _CLUSTERING = declared_by(NoiseLevel), declared_by(Clustering)
 _FIGURE = Parameter("a published figure", float, None)
 
 
@@ -36,6 +37,7 @@ class _DesignKeys:
     noise: Any = "normal"
     mean: Any = None
     response: Any = None
+    groups: Any = None
     data: Any = None
 
 
@@ -107,14 +109,24 @@ def _composed(keys: _DesignKeys, registry: Registry) -> Composed:
     predictors = _part(Predictors, keys.predictors, registry)
     shape, coefficients = _shape(keys, predictors), _part(Coefficients, keys.coefficients, registry)
     mean = None if keys.mean is None else _part(Mean, keys.mean, registry)
+    groups = None if keys.groups is None else _groups(keys.groups, shape[0])
     if _is_signal_plus_noise(keys.response):
-        return Composed(*shape, predictors, coefficients, *_noise(keys.noise, registry), mean)
+        return Composed(*shape, predictors, coefficients, *_noise(keys.noise, registry), mean, groups)
     response = _part(Response, keys.response, registry)
     if keys.noise != _DESIGN["noise"].default:
         raise InputError(f"the {response.title} draws its own noise; set its strength by the coefficients", "noise")
     if mean and "signal" not in response.generator.inputs:
         raise InputError(f"the {response.title} takes no signal, so it cannot have a mean", "mean")
-    return Composed(*shape, predictors, coefficients, response, {}, mean)
+    if groups is not None and Clustering(**groups).sd and not {"signal", "intercepts"} & {*response.generator.inputs}:
+        raise InputError(f"the {response.title} takes no signal, so its groups need sd: 0", "groups")
+    return Composed(*shape, predictors, coefficients, response, {}, mean, groups)
+
+
+def _groups(spec: Any, n: int) -> dict[str, Any]:
+    with within("groups"):
+        given = check_values(_CLUSTERING, with_known_keys(spec, _CLUSTERING))
+        check_group_count(math.ceil(n / Clustering(**given).size), "a smaller size")
+        return given
 
 
 def _is_signal_plus_noise(response: Any) -> bool:

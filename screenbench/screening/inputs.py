@@ -44,15 +44,13 @@ def group_codes(groups: Any, n: int) -> Indices:
     codes = code_labels(["" if cell is None else str(cell) for cell in cells.flat])[0]
     if np.isnan(codes).any():
         raise InputError(f"groups, {row_name(int(np.isnan(codes).argmax()), _index(groups))}: a missing value")
-    check_group_count(len(np.unique(codes)), "keep")
+    check_group_count(len(np.unique(codes)), "keep, to adjust for them")
     return Groups(codes).codes
 
 
-def check_group_count(count: int, keep_option: str) -> None:
+def check_group_count(count: int, instead: str) -> None:
     if count < MIN_SAMPLES:
-        raise InputError(
-            f"at least {MIN_SAMPLES} groups are needed, and there are {count}; adjust for so few with {keep_option}"
-        )
+        raise InputError(f"at least {MIN_SAMPLES} groups are needed, and there are {count}; use {instead}")
 
 
 def checked_table(X: Any) -> Table:

@@ -60,6 +60,7 @@ class Method:
     keep: tuple[int | str, ...] = ()
     family: str | None = None  # to read the response as, in every stage; by default, its own
     ties: Ties | None = None
+    ignore_groups: bool = False  # treat the rows as independent, to show what that costs
 
     @cached_property
     def rule(self) -> Rule:
@@ -110,6 +111,6 @@ class Method:
         values = {**self.params, **self.rule_params}
         values |= {"then": self.then} if self.then else {}
         values |= {"keep": list(self.keep)} if self.keep else {}
-        values |= {name: value for name in ("family", "ties") if (value := getattr(self, name))}
+        values |= {name: value for name in ("family", "ties", "ignore_groups") if (value := getattr(self, name))}
         nested = {name: value.spec(refer) for name, value in values.items() if isinstance(value, Method)}
         return {"method": refer(self.screener), **values, **nested}

@@ -24,7 +24,7 @@ from screenbench.screening.selection import Selection
 
 
 def select(X: Any, y: Any, method: Method, lookup: Lookup, seed: int = 0, groups: Any = None) -> Selection:
-    table, family = checked_inputs(X, y, method.family, method.ties, groups)
+    table, family = checked_inputs(X, y, method.family, method.ties, None if method.ignore_groups else groups)
     check_informative(family)
     method.check_takes(family.name)
     return solve(method, pose(table, family, lookup, table.locate(method.keep), seed=seed))

@@ -10,6 +10,7 @@ from screenbench.families.names import FAMILIES, Ties
 from screenbench.screening.method import IS_SPEC, RULE_PARAMETERS, Method, Screener
 
 _KEEP = Parameter("keep", list[int | str], ())
+_IGNORE_GROUPS = Parameter("ignore_groups", bool, False)
 _TIES = Parameter("ties", Ties | None, None)
 
 
@@ -25,7 +26,7 @@ def resolve_method(spec: Any, registry: Lookup, *, nested: bool = False) -> Meth
     if isinstance(spec, Method):
         return spec
     given = (
-        with_known_keys(spec, ("method", "then", "keep", "family", "ties"))
+        with_known_keys(spec, ("method", "then", "keep", "family", "ties", "ignore_groups"))
         if isinstance(spec, Mapping)
         else {"method": spec}
     )
@@ -35,7 +36,8 @@ def resolve_method(spec: Any, registry: Lookup, *, nested: bool = False) -> Meth
         screener = registry.screener(given.pop("method"))
     then, keep = given.pop("then", None), _keep(given.pop("keep", None))
     about_response = {name: _about_response(name, given, screener) for name in ("family", "ties")}
-    for name, value in {"keep": keep, **about_response}.items():
+    ignore_groups = _IGNORE_GROUPS.check(given.pop("ignore_groups", False))
+    for name, value in {"keep": keep, "ignore_groups": ignore_groups, **about_response}.items():
         if value and nested and name not in screener.parameters:
             raise InputError(f"{name} belongs beside the first stage, and applies to all of them", name)
     if not screener.is_path and (misplaced := given.keys() & RULE_PARAMETERS.keys() - screener.parameters.keys()):
@@ -57,7 +59,7 @@ def resolve_method(spec: Any, registry: Lookup, *, nested: bool = False) -> Meth
             then = resolve_method(then, registry, nested=True)
     family, ties = (None, None) if nested else about_response.values()
     family = None if family is None else _family(family, screener.declared(params))
-    method = Method(screener, params, rule, then, keep, family, _TIES.check(ties) if ties else None)
+    method = Method(screener, params, rule, then, keep, family, _TIES.check(ties) if ties else None, ignore_groups)
     if keep and (refuser := method.refusing_keep()):
         raise InputError(f"{refuser} cannot be used with keep", "keep")
     return method

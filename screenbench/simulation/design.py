@@ -3,18 +3,19 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 import numpy as np
 from annotated_types import Ge, Gt, Lt
 
-from screenbench._base.arrays import Array, Floats, read_only
+from screenbench._base.arrays import Array, Floats, Indices, read_only
 from screenbench._base.component import Use
 from screenbench._base.errors import InputError, InvalidOutput
 from screenbench.families.names import FAMILIES
 from screenbench.families.reading import read_response
 from screenbench.screening.selection import checked_indices
+from screenbench.simulation.clustering import Clustering
 from screenbench.simulation.generators import Expect, Generator, Response, Sample
 from screenbench.simulation.replication import Replication, variance
 
@@ -69,6 +70,10 @@ class Design(ABC):
     def family(self) -> str:
         return str(getattr(self.parts()[-1].generator, "family", "gaussian"))
 
+    @property
+    def group_codes(self) -> Indices | None:
+        return None
+
     def uses(self) -> list[Use]:
         return [(part.generator, part.params) for part in self.parts()]
 
@@ -113,12 +118,22 @@ class Composed(Design):
     outcome: Part  # the noise, or the response
     level: Mapping[str, float] = field(default_factory=dict)  # the fields of NoiseLevel that were given
     mean: Part | None = None
+    groups: Mapping[str, Any] | None = None  # the fields of Clustering that were given
+
+    @property
+    def clustering(self) -> Clustering | None:
+        return None if self.groups is None else Clustering(**self.groups)
+
+    @property
+    def group_codes(self) -> Indices | None:
+        return self.clustering.codes(self.n) if self.clustering else None
 
     def parts(self) -> list[Part]:
         return [part for part in (self.predictors, self.coefficients, self.mean, self.outcome) if part]
 
     def spec(self) -> dict[str, Any]:
-        return super().spec() | {self.outcome.generator.role: self.outcome.spec() | dict(self.level)}
+        spec = super().spec() | {self.outcome.generator.role: self.outcome.spec() | dict(self.level)}
+        return spec if self.groups is None else spec | {"groups": dict(self.groups)}
 
     def draw_coefficients(self, rng: np.random.Generator) -> Floats:
         values = self.coefficients.numbers(range(self.d + 1), n=self.n, d=self.d, rng=rng)
@@ -126,18 +141,28 @@ class Composed(Design):
 
     def draw(self, rng: np.random.Generator) -> Replication:
         sample, beta = self._sample(rng), self.draw_coefficients(rng)
+        sample = replace(sample, X=self._mixed(sample.X, sample))
         X = read_only(sample.X)
         signal = self._signal(X, beta, rng)
+
+        def intercepts() -> Floats:
+            """With no groups, −0, since adding that changes no bit."""
+            return self.clustering.intercepts(self.n, rng) if self.clustering else np.full(self.n, -0.0)
+
         linear = self.mean is None and self.family in FAMILIES and self.family != "multinomial"
         if not isinstance(self.outcome.generator, Response):
             noise = self.outcome.numbers(range(self.n, self.n + 1), n=self.n, X=X, signal=signal, rng=rng)
-            return self._replication(sample, signal + self._sigma(sample, beta, signal) * noise, beta, linear, None)
+            y = signal + intercepts() + self._sigma(sample, beta, signal) * noise
+            return self._replication(sample, y, beta, linear, None)
 
-        shared = {"n": self.n, "beta": beta, "expect": self._expectation(sample, beta, signal), "rng": rng}
+        signal = read_only(signal + intercepts())
+        expect = self._expectation(sample, beta, signal)
+        shared = {"n": self.n, "beta": beta, "expect": expect, "intercepts": intercepts, "rng": rng}
         y, test = self.outcome.generator.call(self.outcome.params, X=X, signal=signal, **shared), None
         if self.family in FAMILIES and self.family != "gaussian":
-            X = read_only(self._sample(rng).X if sample.again is None else sample.again(rng))
-            test = X, self.outcome.generator.call(self.outcome.params, X=X, signal=self._signal(X, beta, rng), **shared)
+            X = read_only(self._mixed(self._sample(rng).X if sample.again is None else sample.again(rng), sample))
+            signal = read_only(self._signal(X, beta, rng) + intercepts())
+            test = X, self.outcome.generator.call(self.outcome.params, X=X, signal=signal, **shared)
         return self._replication(sample, y, beta, linear, test)
 
     def _sample(self, rng: np.random.Generator) -> Sample:
@@ -145,6 +170,9 @@ class Composed(Design):
         sample = drawn if isinstance(drawn, Sample) else Sample(np.asarray(drawn))
         self._checked_matrix(sample.X, self.predictors, self.n)
         return sample
+
+    def _mixed(self, X: Array, sample: Sample) -> Array:
+        return self.clustering.mixed(X, sample) if self.clustering and self.clustering.share else X
 
     def _signal(self, X: Array, beta: Floats, rng: np.random.Generator) -> Floats:
         if self.mean is not None:
@@ -169,6 +197,7 @@ class Composed(Design):
         known = self._signal_variance(sample, beta) if sample.normal else None
         if known is None:
             return lambda function: float(np.mean(function(signal)))
+        known += self.clustering.sd**2 if self.clustering else 0.0
         centre, z = 0.0 if sample.means is None else sample.means @ beta, np.linspace(-15, 15, 1501)
         values, weights = centre + math.sqrt(known) * z, np.exp(-z * z / 2)
         return lambda function: float(weights @ function(values) / weights.sum())

@@ -70,12 +70,15 @@ class Mean(Generator):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Response(Generator):
-    """Returns a response with n rows. `expect(f)` is the population's mean of f(signal), for setting an intercept."""
+    """Returns a response with n rows. `expect(f)` is the population's mean of f(signal), for setting an intercept.
+
+    The signal includes the groups' intercepts. A response that builds its own draws them with `intercepts()`.
+    """
 
     family: str = "gaussian"  # a name that screenbench has no model for suits only the screeners that declare it
 
     role = "response"
-    offered = ("n", "X", "beta", "signal", "expect", "rng")
+    offered = ("n", "X", "beta", "signal", "expect", "intercepts", "rng")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,6 +1,7 @@
 """The built-in responses that are not a signal plus noise."""
 
 import math
+from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
@@ -66,6 +67,7 @@ def cox(
 def multinomial(
     X: Array,
     beta: Floats,
+    intercepts: Callable[[], Floats],
     rng: Rng,
     *,
     classes: Annotated[int, Ge(2), Le(MOST_CLASSES)] = 3,
@@ -76,7 +78,7 @@ def multinomial(
 
     `contrasts` gives instead each true column's multiplier for every class; shorter lists repeat.
     """
-    pattern, logits = np.array(contrasts or np.eye(classes)), np.zeros((len(X), classes))
+    pattern, logits = np.array(contrasts or np.eye(classes)), np.column_stack([intercepts() for _ in range(classes)])
     for k, j in enumerate(np.flatnonzero(beta)):
         logits += np.outer(beta[j] * X[:, j], pattern[k % len(pattern)])
     for _ in range(500 if prevalence else 0):  # iterative scaling

@@ -19,7 +19,7 @@ def toy_problem(family: str, rng: np.random.Generator, n: int, d: int, true: Seq
         return float(function(signal).mean())
 
     if family == "multinomial":
-        return X, responses.multinomial(X, beta, rng)
+        return X, responses.multinomial(X, beta, lambda: np.zeros(n), rng)
     if family in FAMILIES and family != "gaussian":
         options = {"cox": {"censoring": 0.2}, "negative_binomial": {"dispersion": 0.1}}.get(family, {})
         scaled = signal / 5 + 2 if family in ("poisson", "negative_binomial") else signal

@@ -140,3 +140,41 @@ def test_a_simulator_gives_a_matrix_response_to_the_screeners_that_declare_it(tm
     assert summary[["coverage", "correctly_fitted"]].to_numpy().tolist() == [[100, 100], [100, 0]]
     with pytest.raises(InputError, match="omp cannot be used with a multivariate response"):
         load_scenario(scenario | {"screeners": ["omp"]})
+
+
+def clustered(groups, **design):
+    design = {"n": 8000, "d": 3, "coefficients": "none", "groups": groups, **design}
+    return resolve_design(design, installed_registry()).draw(np.random.default_rng(0))
+
+
+def test_groups_share_part_of_each_column_and_an_intercept():
+    drawn = clustered(
+        {"size": 4, "sd": 2, "share": 0.3}, predictors={"kind": "genotypes", "maf": [0.5, 0.5], "linkage": 0.6}
+    )
+    X, y = drawn.sample.X, drawn.y
+    np.testing.assert_allclose(np.cov(X.T), drawn.sample.covariance(np.arange(3)), atol=0.03)
+    np.testing.assert_allclose(X.mean(axis=0), 1, atol=0.03)
+    assert np.corrcoef(X[::4, 0], X[3::4, 0])[0, 1] == pytest.approx(0.3, abs=0.06)
+    assert np.corrcoef(y[::4], y[3::4])[0, 1] == pytest.approx(4 / 5, abs=0.03)
+    assert np.corrcoef(y[3:-1:4], y[4::4])[0, 1] == pytest.approx(0, abs=0.06)
+
+
+@pytest.mark.parametrize(
+    "response", [{"kind": "binomial", "prevalence": 0.2}, {"kind": "multinomial", "prevalence": [0.7, 0.2, 0.1]}]
+)
+def test_groups_share_their_classes_and_keep_the_prevalence(response):
+    drawn = clustered({"sd": 3}, response=response)
+    for y in (drawn.y == 1, drawn.test[1].values == 1):
+        assert y.mean() == pytest.approx(0.2, abs=0.025)
+        assert np.corrcoef(y[::4], y[1::4])[0, 1] > 0.4
+
+
+def test_a_study_shows_what_ignoring_groups_costs(tmp_path):
+    design = {"n": 80, "d": 500, "coefficients": "none", "noise": {"sigma": 0}, "groups": {"share": 0.9}}
+    screeners = ["omp", {"method": "omp", "ignore_groups": True, "label": "naive"}]
+    results = screenbench.run({"replications": 20, "designs": [design], "screeners": screeners}, tmp_path, jobs=1)
+    careful, naive = results.summary["correctly_fitted"]
+    assert (careful >= 75, naive) == (True, 0)
+    assert "groups (size = 4, sd = 1, share = 0.9)" in (tmp_path / "report.md").read_text()
+    with pytest.raises(screenbench.InputError, match="at least 4 groups"):
+        clustered({"size": 3000})
