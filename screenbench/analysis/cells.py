@@ -87,9 +87,10 @@ def metric_entries(manifest: Manifest) -> list[MetricEntry]:
 
 
 def _built_in_metrics(manifest: Manifest) -> list[Metric]:
-    """A test sample's metrics are left out of a run that has none, whose plugins may have used their names."""
+    """Those that some design can have, but for any whose name a stored run's plugin had used before it was ours."""
     families = {"gaussian", *(design.response_family for design in manifest.designs)}
-    return [metric for metric in screenbench_metrics() if any(applies(metric.name, family) for family in families)]
+    ours = [metric for metric in screenbench_metrics() if metric.name not in (m.name for m in manifest.plugin_metrics)]
+    return [metric for metric in ours if any(applies(metric.name, family) for family in families)]
 
 
 def read_cells(store: Store, manifest: Manifest) -> Iterator[Cell]:

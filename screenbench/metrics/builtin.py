@@ -54,6 +54,11 @@ def false_positives(outcome: Outcome) -> int:
     return len(outcome.selected - outcome.true)
 
 
+def familywise_error(outcome: Outcome) -> bool:
+    """Some null column is selected."""
+    return false_positives(outcome) > 0
+
+
 def fdp(outcome: Outcome) -> float:
     """The share of selected columns that are null."""
     return false_positives(outcome) / max(len(outcome.selected), 1)
@@ -122,6 +127,7 @@ def screenbench_metrics() -> list[Metric]:
         Metric("min_model_size", min_model_size, kind="quantiles", better="lower"),
         Metric("estimation_error", estimation_error, better="lower"),
         Metric("prediction_error", prediction_error, better="lower"),
+        Metric("familywise_error", familywise_error, kind="rate", better="lower"),
         Metric("test_deviance", test_deviance, better="lower"),
         Metric("test_auc", test_auc, better="higher"),
         Metric("test_error_rate", test_error_rate, better="lower"),

@@ -7,7 +7,13 @@ from screenbench.metrics.builtin import PERCENTAGES
 
 MISSING = "–"
 AS_LINEAR = "As linear: the screener took the response as plain numbers, and its selection was then refitted."
-_TITLES = {"fdp": "FDP", "f1": "F1", "seconds": "Time (ms)", "test_auc": "Test AUC"}
+_TITLES = {
+    "fdp": "FDP",
+    "f1": "F1",
+    "seconds": "Time (ms)",
+    "test_auc": "Test AUC",
+    "familywise_error": "Family-wise error",
+}
 
 
 def title(column: str) -> str:
