@@ -10,6 +10,7 @@ from screenbench.api.screen import SeparationWarning, SizeCapWarning, screen
 from screenbench.families.names import FAMILIES
 from screenbench.metrics.metric import Metric
 from screenbench.screening.data import Data
+from screenbench.screening.evidence import Evidence
 from screenbench.screening.method import Screener, ScreenerSpec
 from screenbench.screening.path import Path
 from screenbench.screening.selection import Selection, rank
@@ -28,6 +29,7 @@ __all__ = [
     "Coefficients",
     "Data",
     "DataFile",
+    "Evidence",
     "InputError",
     "InvalidOutput",
     "Mean",

@@ -25,6 +25,7 @@ from screenbench.matrix.source import Source
 from screenbench.matrix.table import Table
 from screenbench.screening.context import Context
 from screenbench.screening.selection import Selection
+from screenbench.screening.significance import p_values
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,6 +164,14 @@ class Data:
         """The unpenalised coefficients of these columns, the shortest if not unique, and the residual."""
         return self.regression.refit(self.frame, _positions(columns, self.d, "column"))[:2]
 
+    def p_values(self, columns: ArrayLike, *, rows: ArrayLike | None = None) -> Floats:
+        """For each column, in the fit of them all. They are valid only if the columns were chosen on other rows."""
+        which = self.columns[_positions(columns, self.d, "column")]
+        part, p = self.subset(rows=rows, columns=columns), np.ones(len(which))
+        varies = np.isin(which, part.columns)
+        p[varies] = p_values(part.regression, part.frame, part.groups)[np.searchsorted(part.columns, which[varies])]
+        return p
+
     def parts(self, count: int) -> list[Indices]:
         """The rows, in random parts that share out any classes or events evenly, and keep any groups whole."""
         family = self.regression.family
@@ -218,9 +227,7 @@ class Data:
         if selection.coef is not None:
             coef = np.zeros((*selection.coef.shape[:-1], self.d))
             coef[..., numbers] = selection.coef * self.scales[numbers] / part.scales
-        path = None if selection.path is None else selection.path.renumbered(numbers)
-        support, ranking = numbers[selection.support], numbers[selection.ranking]
-        return replace(selection, support=support, ranking=ranking, coef=coef, path=path)
+        return replace(selection.renumbered(numbers), coef=coef)
 
     def reseeded(self, seed: int) -> Data:
         return replace(self, context=Context(self.context.run, seed))

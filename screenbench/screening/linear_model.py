@@ -1,6 +1,6 @@
 """Coefficients on prepared columns, taken back to the caller's columns and units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -52,24 +52,22 @@ def linear_model(data: Data, which: Indices, coefs: Floats, *, separated: bool =
 
 def in_callers_terms(selection: Selection, data: Data) -> Selection:
     """A selection in the caller's indices and units, with the kept columns and, if need be, a refit."""
-    support, ranking = data.columns[selection.support], data.columns[selection.ranking]
+    own, table, family = selection.renumbered(data.columns), data.frame.table, data.regression.family
+    support, ranking, labels = own.support, own.ranking, table.column_labels
     if data.keep.size:
         support, ranking = np.union1d(support, data.keep), np.concatenate([data.keep, ranking])
-    labels, family = data.frame.table.column_labels, data.regression.family
     coef, intercept, separated = _estimates(selection, data) if family.name in FAMILIES else (None, 0.0, False)
-    return Selection(
-        support,
-        ranking,
-        coef,
-        intercept,
-        None if labels is None else [str(labels[j]) for j in support.tolist()],
-        None if selection.path is None else selection.path.renumbered(data.columns),
-        selection.at_cap,
-        separated,
-        family.name,
-        family.classes,
-        selection.as_linear,
-        data.frame.table.heading,
+    return replace(
+        own,
+        support=support,
+        ranking=ranking,
+        coef=coef,
+        intercept=intercept,
+        names=None if labels is None else [str(labels[j]) for j in support.tolist()],
+        separated=separated,
+        family=family.name,
+        classes=family.classes,
+        heading=table.heading,
     )
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from screenbench._base.errors import InputError, InvalidOutput
 from screenbench.families.links import prediction
 from screenbench.kernels.tolerances import TIE
 from screenbench.matrix.heading import Heading
+from screenbench.screening.evidence import Evidence
 from screenbench.screening.inputs import checked_table
 from screenbench.screening.path import ScoredPath
 
@@ -39,6 +40,7 @@ class Selection:
     family: str = "gaussian"
     classes: Sequence[Any] = ()  # the labels that were coded 0, 1, …
     as_linear: bool = False  # a stage of the screener took this family's response as plain numbers
+    evidence: Evidence | None = None  # from a screener that tests columns on split samples
     heading: Heading | None = None  # of the caller's X
 
     @classmethod
@@ -74,6 +76,25 @@ class Selection:
         coef, heading = self._fit()
         index = pd.Index([heading.name(j) for j in self.support.tolist()], name="feature")
         return pd.Series(coef, index, name="effect") if coef.ndim == 1 else pd.DataFrame(coef.T, index, self.classes)
+
+    @property
+    def p_adjusted(self) -> Floats | None:
+        """For each column of X, adjusted to control the family-wise error. None unless the screener tests columns."""
+        if self.evidence is None:
+            return None
+        p = np.ones(self._fit()[1].width)
+        p[np.setdiff1d(self.support, self.evidence.columns)] = np.nan  # kept, and so never tested
+        p[self.evidence.columns] = np.minimum(self.evidence.pooled, 1)
+        return p
+
+    def renumbered(self, numbers: Indices) -> "Selection":
+        """With column j called `numbers[j]`, and without coefficients."""
+        path, evidence = (
+            self.path and self.path.renumbered(numbers),
+            self.evidence and self.evidence.renumbered(numbers),
+        )
+        support, ranking = numbers[self.support], numbers[self.ranking]
+        return replace(self, support=support, ranking=ranking, coef=None, path=path, evidence=evidence)
 
     def _fit(self) -> tuple[Floats, Heading]:
         if self.coef is None or self.heading is None:
@@ -141,7 +162,11 @@ def checked_selection(output: Any, shape: tuple[int, ...]) -> Selection:
         ranking = checked_indices(output.ranking, d, "returned a Selection whose ranking holds")
         coef = None if output.coef is None else _checked_coef(output.coef, support, shape)
         at_cap, separated = bool(output.at_cap), bool(output.separated)
-        return Selection(support, ranking, coef, path=output.path, at_cap=at_cap, separated=separated)
+        if (evidence := output.evidence) is not None:
+            checked_indices(evidence.columns, d, "returned a Selection whose evidence holds")
+        return Selection(
+            support, ranking, coef, path=output.path, at_cap=at_cap, separated=separated, evidence=evidence
+        )
     if isinstance(output, list) or hasattr(output, "__array__"):
         output = np.asarray(output)
         if output.dtype == bool:
