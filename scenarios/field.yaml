@@ -47,6 +47,7 @@ screeners:
   - adaptive_lasso
   - elastic_net
   - stability
+  - multi_split
   - {method: sis, then: scad, label: sis-scad}
   - {method: isis, then: scad, label: isis-scad}
   - {method: ridge_holp, then: scad, label: ridge_holp-scad}

@@ -35,6 +35,18 @@ def by_design(results: screenbench.Results, metric: str, labels: list[str]) -> T
     return Table(["Screener", *results.cells], rows)
 
 
+def error_rates(results: screenbench.Results) -> Table:
+    null, signal = (results.summary[results.summary["design"].str.startswith(name)] for name in ("no signal", "signal"))
+    figures = zip(null["familywise_error"], signal["familywise_error"], 100 - signal["incorrect_zeros"], strict=True)
+    rows = [
+        [Entry(family), Entry("no" if groups == "None" else "yes"), *(Entry(f"{value:.1f}", value) for value in values)]
+        for family, groups, values in zip(null["family"], null["groups"], figures, strict=True)
+    ]
+    return Table(
+        ["Family", "Groups", "Any false column, no signal", "Any false column, signal", "True columns found"], rows
+    )
+
+
 def main(scratch: pathlib.Path) -> None:
     for name in ("paper", "fan_lv", "zou_li", "dc_sis", "fan_samworth_wu", "fan_feng_wu"):
         results = screenbench.run(name, out=scratch / name)
@@ -63,6 +75,7 @@ def main(scratch: pathlib.Path) -> None:
         screens = labels[labels.index("sis") :]
         fill("docs/choosing.md", f"{name} selectors", by_design(field, "correctly_fitted", labels[: -len(screens)]))
         fill("docs/choosing.md", f"{name} screens", by_design(field, "coverage", screens))
+    fill("docs/screeners.md", "error_control", error_rates(screenbench.run("error_control", scratch / "error_control")))
     fill(
         "docs/plugins.md", "example", f"```python\n{(ROOT / 'plugins/example/screenbench_example.py').read_text()}```\n"
     )

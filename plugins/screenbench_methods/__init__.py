@@ -10,7 +10,7 @@ from screenbench_methods.marginal import conditional_sis, sis
 from screenbench_methods.model_free import dc_sis, kendall, qasis, sirs
 from screenbench_methods.penalised import adaptive_lasso, elastic_net, lasso, mcp, one_step, scad
 from screenbench_methods.penalties import check_concavity
-from screenbench_methods.resampling import random, resampled_sis, stability, tournament
+from screenbench_methods.resampling import multi_split, random, resampled_sis, stability, tournament
 from screenbench_methods.swap import swap
 
 
@@ -54,6 +54,7 @@ def screenbench_screeners() -> list[Screener]:
         ),
         built_in("tournament", tournament, reference="Chen and Chen 2009", randomised=True),
         built_in("stability", stability, reference="Meinshausen and Bühlmann 2010", randomised=True),
+        built_in("multi_split", multi_split, reference="Meinshausen, Meier and Bühlmann 2009", randomised=True),
         ranker("resampled_sis", resampled_sis, reference="this project's definition", randomised=True),
         ranker(
             "random",

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from annotated_types import Ge, Gt, Le
+from annotated_types import Ge, Gt, Le, Lt
 
-from screenbench import Data, ScreenerSpec, Selection
+from screenbench import Data, Evidence, InputError, ScreenerSpec, Selection, rank
 from screenbench.kernels import Indices
 from screenbench_methods.screens import Size, rank_then_by_correlation, screen_size
 
@@ -25,6 +25,36 @@ def stability(data: Data, *, base: ScreenerSpec = None, draws: Size = 100, thres
         votes[data.run(base, rows=rows).support] += 1
     ranking = rank_then_by_correlation(data, votes)[: np.count_nonzero(votes)]
     return Selection(ranking[votes[ranking] >= threshold * draws - 1e-9], ranking)
+
+
+def multi_split(
+    data: Data,
+    *,
+    base: ScreenerSpec = None,
+    splits: Size = 100,
+    level: Annotated[float, Gt(0), Lt(1)] = 0.05,
+    control: Literal["fwer", "fdr"] = "fwer",
+) -> Selection:
+    """Select on half of the samples and test on the rest, many times, and keep what is significant over all splits.
+
+    `level` bounds the chance of any false column or, with `control: fdr`, their expected share.
+    The default base is the largest lasso model with at most √(n / 2) columns, and fewer for classes and survival.
+    """
+    if data.redo:
+        raise InputError("multi_split cannot follow a stage that has seen all the samples; make that stage its `base`")
+    base = base or _lasso_up_to(max(2, math.isqrt(_informative_rows(data) // 2)))
+    tests = []
+    for _ in range(splits):
+        choosing, testing = data.parts(2)
+        selected = data.run(base, rows=np.sort(choosing)).support
+        tests.append((selected, data.p_values(selected, rows=np.sort(testing))))
+    evidence = Evidence.of(tests)
+    order = rank(-evidence.pooled)[: np.count_nonzero(np.isfinite(evidence.pooled))]
+    bounds = np.full(len(order), level)
+    if control == "fdr":  # their Theorem 3.3
+        bounds *= np.arange(1, len(order) + 1) / np.sum(1 / np.arange(1, data.d + 1))
+    size = np.flatnonzero(evidence.pooled[order] <= bounds).max(initial=-1) + 1
+    return Selection(evidence.columns[order[:size]], evidence.columns[order], evidence=evidence)
 
 
 def resampled_sis(data: Data, *, size: Size | None = None, draws: Size = 50, l1_ratio: Share = 0.5) -> Selection:
@@ -69,6 +99,13 @@ def random(data: Data, rng: np.random.Generator, *, size: Size | None = None) ->
 
 def _lasso_up_to(size: int) -> dict[str, Any]:
     return {"method": "lasso", "criterion": "none", "max_size": size}
+
+
+def _informative_rows(data: Data) -> int:
+    """For each parameter of a column. A few columns separate a few cases, and then none of them is needed."""
+    if data.classes:
+        return int(data.n - np.bincount(data.response.astype(np.intp)).max()) // (len(data.classes) - 1)
+    return int(data.response[:, 1].sum()) if data.family == "cox" else data.n
 
 
 def _halves(data: Data, draws: int) -> Iterator[Indices]:

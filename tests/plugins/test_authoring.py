@@ -23,7 +23,8 @@ def failed_checks(screener):
 @pytest.mark.parametrize("name", [screener.name for screener in screenbench_screeners()])
 def test_every_built_in_conforms(name):
     # Resampling does the same in every family, at a hundred fits for each check.
-    spec = {"method": name, "family": "gaussian"} if name in ("stability", "resampled_sis", "isis") else name
+    resamples = name in ("stability", "multi_split", "resampled_sis", "isis")
+    spec = {"method": name, "family": "gaussian"} if resamples else name
     assert failed_checks(spec) == {}
 
 

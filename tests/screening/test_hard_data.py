@@ -18,7 +18,14 @@ SPECS = [
     {"method": "sis", "then": "scad"},
 ]
 PATHS = [spec for spec in SPECS if SCREENERS[spec["method"]].is_path]
-NEED_MORE_SAMPLES = ("kendall", "sirs", "qasis", "stability", "resampled_sis")  # four give ties, or halves of two
+NEED_MORE_SAMPLES = (
+    "kendall",
+    "sirs",
+    "qasis",
+    "stability",
+    "multi_split",
+    "resampled_sis",
+)  # four give ties, or halves of two
 DETERMINISTIC = [spec for spec in SPECS if not SCREENERS[spec["method"]].randomised]
 
 
@@ -162,6 +169,8 @@ def test_realistic_data_give_a_named_model_that_explains_much_of_y(name):
     X, y = real_data(name)
     for spec in (spec for spec in SPECS if not SCREENERS[spec["method"]].baseline):
         if spec["method"] == "qasis" and y.nunique() == 2:  # whose median says next to nothing
+            continue
+        if spec["method"] == "multi_split":  # which is right to select nothing among columns that stand for each other
             continue
         # Correlated columns split their votes, so that none may reach the usual threshold.
         selection = screen(X, y, spec, family="gaussian", **{"threshold": 0.3} if spec["method"] == "stability" else {})
