@@ -117,14 +117,14 @@ class _Splits:
 
     def held_out_measures(self, method: Method, starting: Callable[[], None]) -> dict[str, Estimate]:
         data, family = self._data, self._data.regression.family
-        predictor, levels = np.empty(data.y.shape), np.empty(data.n)
+        predictor, levels = np.empty((2, *data.y.shape))
         for training, held_out in self._folds:
             starting()
             part = self._part(training)
             [predicted] = LinearModel.of(self._solve(method, part)).predict(data.frame.table.matrix, data.rows)
             predictor[..., held_out] = predicted[..., held_out]
             # With its only case or event held out, a fold has no scale on which to rank that sample.
-            levels[held_out] = family.level(predicted[..., training]) if part.y.any() else np.nan
+            levels[..., held_out] = family.level(predicted[..., training]) if part.y.any() else np.nan
         return family.measures(predictor, levels) if self._folds else {}
 
     def _part(self, rows: Indices) -> Data:

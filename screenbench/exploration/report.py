@@ -113,7 +113,7 @@ class ExplorationReport:
                 Entry(significant(value), value)
                 if name == "rmse"
                 else mean_entry(value, error, places=None if value > 1000 else 2)
-                for name, (value, error) in measures.items()
+                for name, (value, error) in ((name, (e.value, e.error)) for name, e in measures.items())
             ]
             return [Entry(label), Entry(str(size), size), *figures, Entry(note, alert=True)]
 

@@ -64,9 +64,7 @@ class Binomial(_Classes):
         return predictor > 0
 
     def level(self, predictor: Floats) -> float:
-        """The log odds of the mean probability."""
-        log_totals = np.logaddexp.reduce(-np.logaddexp(0, [predictor, -predictor]), axis=1)
-        return float(log_totals[1] - log_totals[0])
+        return float(_mean_log_odds(predictor))
 
     def measures(self, predictor: Floats, levels: Floats | float = 0.0) -> dict[str, Estimate]:
         return {"auc": concordance(-self.values, self.values, predictor - levels), **super().measures(predictor)}
@@ -85,7 +83,30 @@ class Multinomial(_Classes):
     def null_levels(self) -> Floats:
         return self._log_shares()
 
+    def level(self, predictor: Floats) -> Floats:
+        return _mean_log_odds(_against_the_rest(predictor))[:, None]
+
+    def measures(self, predictor: Floats, levels: Floats | float = 0.0) -> dict[str, Estimate]:
+        """The AUC is the mean of each class's against the rest."""
+        risks, members = _against_the_rest(predictor) - levels, self._shares(False)[0]
+        each = [concordance(-member, member, risk) for member, risk in zip(members, risks, strict=True) if member.any()]
+        value, influence, chance_error = (np.mean(parts, axis=0) for parts in zip(*each, strict=True))
+        # Two classes' AUCs are the same, and more are about as good as half as many independent ones.
+        auc = Estimate(float(value), influence, chance_error / math.sqrt(len(each) / 2))
+        return {"auc": auc, **super().measures(predictor)}
+
     def likeliest(self, predictor: Floats) -> Array:
         """Of classes that tie, the first to appear, so that their names play no part."""
         order = np.argsort((self.values == np.arange(len(self.classes))[:, None]).argmax(axis=1))
         return order[(predictor[order] >= predictor.max(axis=0) - 1e-9).argmax(axis=0)]
+
+
+def _against_the_rest(predictor: Floats) -> Floats:
+    """Each class's log odds."""
+    return np.array([own - np.logaddexp.reduce(np.delete(predictor, k, axis=0)) for k, own in enumerate(predictor)])
+
+
+def _mean_log_odds(log_odds: Floats) -> Floats:
+    """Of the mean probability, along the last axis."""
+    against, for_it = np.logaddexp.reduce(-np.logaddexp(0, [log_odds, -log_odds]), axis=-1)
+    return np.asarray(for_it - against)

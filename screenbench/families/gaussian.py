@@ -40,8 +40,8 @@ class Gaussian:
         unexplained, square = ratio_of(errors, np.square(self.values - self.values.mean())), mean_of(errors)
         root = math.sqrt(square.value)
         return {
-            "r2": Estimate(1 - unexplained.value, unexplained.error),
-            "rmse": Estimate(root, square.error / (2 * root) if root else 0.0),
+            "r2": Estimate(1 - unexplained.value, -unexplained.influence),
+            "rmse": Estimate(root, square.influence / (2 * root or 1)),
         }
 
 

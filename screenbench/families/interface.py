@@ -4,6 +4,7 @@ A linear predictor has a value for each sample and, for a multinomial response, 
 Coefficients likewise have a row for each class.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple, Protocol, Self
 
@@ -17,7 +18,14 @@ Predict = Callable[[Indices], Floats]  # from some rows to each fit's linear pre
 
 class Estimate(NamedTuple):
     value: float
-    error: float  # its standard error over the samples; NaN where it has none
+    influence: Floats  # of each sample: the value's error is about their mean
+    chance_error: float = 0.0  # for a ranking: the standard error of one that is made at random
+
+    @property
+    def error(self) -> float:
+        """Its standard error over the samples; NaN where it has none."""
+        n = len(self.influence)
+        return float(self.influence.std(ddof=1)) / math.sqrt(n) if n > 1 else math.nan
 
 
 class Refit(NamedTuple):
@@ -59,8 +67,8 @@ class Family(Protocol):
     def fold_loss(self, predict: Predict, training: Indices, held_out: Indices) -> Floats:
         """For each fit to the training rows, the deviance that the held-out ones add."""
 
-    def level(self, predictor: Floats) -> float:
-        """What to subtract from a fit's predictions before they are ranked with those of other fits."""
+    def level(self, predictor: Floats) -> Floats | float:
+        """What to subtract from a fit's predictions, or each row of them, before they are ranked with other fits'."""
 
     def measures(self, predictor: Floats, levels: Floats | float = 0.0) -> dict[str, Estimate]:
         """How well this response is predicted, by `r2`, `rmse`, `deviance`, `auc`, `error_rate` or `concordance`."""

@@ -11,28 +11,34 @@ _PLACES = 9  # of a linear predictor, past which it differs only by rounding
 
 
 def mean_of(values: Array) -> Estimate:
-    return Estimate(float(values.mean()), float(values.std(ddof=1) / math.sqrt(len(values))))
+    return Estimate(float(values.mean()), values - values.mean())
+
+
+def without_error(value: float, n: int) -> Estimate:
+    return Estimate(value, np.full(n, np.nan))
 
 
 def ratio_of(top: Floats, bottom: Floats) -> Estimate:
     """Of two totals."""
     if not bottom.any():
-        return Estimate(math.nan, math.nan)
+        return without_error(math.nan, len(top))
     ratio = top.sum() / bottom.sum()
-    return Estimate(float(ratio), mean_of((top - ratio * bottom) / bottom.mean()).error)
+    return Estimate(float(ratio), (top - ratio * bottom) / bottom.mean())
 
 
 def concordance(times: Floats, events: Floats, risks: Floats) -> Estimate:
     """Harrell's: of the pairs in which one is known to have died first, the share where it has the higher risk."""
     if np.isnan(risks).any():
-        return Estimate(math.nan, math.nan)
+        return without_error(math.nan, len(risks))
     order = np.lexsort((-events, times))
     times, events, risks = times[order], events[order], np.round(risks[order], _PLACES)
     keys = np.cumsum(np.append(0, (np.diff(times) != 0) | (np.diff(events) != 0)))
     as_later = _count_earlier(keys, -risks, events)
     as_first = events * _count_earlier(keys[::-1], risks[::-1], np.ones(len(keys)))[:, ::-1]
-    value, error = ratio_of(*(as_later + as_first))
-    return Estimate(value, 2 * error)  # since each pair is counted for both of its samples
+    value, influence, _ = ratio_of(*(as_later + as_first))
+    chance_error = np.linalg.norm(as_first[1] - as_later[1]) / (math.sqrt(12) * max(as_first[1].sum(), 1))
+    # Twice, since each pair is counted for both of its samples.
+    return Estimate(value, 2 * influence[np.argsort(order)], float(chance_error))
 
 
 def _count_earlier(keys: Array, scores: Floats, counts: Floats) -> Floats:

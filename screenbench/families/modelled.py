@@ -57,7 +57,7 @@ class Modelled(ABC):
     def fold_loss(self, predict: Predict, training: Indices, held_out: Indices) -> Floats:
         return self.losses(predict(held_out), held_out).sum(axis=1)
 
-    def level(self, predictor: Floats) -> float:
+    def level(self, predictor: Floats) -> Floats | float:
         return 0.0
 
     def measures(self, predictor: Floats, levels: Floats | float = 0.0) -> dict[str, Estimate]:

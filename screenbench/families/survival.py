@@ -1,13 +1,11 @@
 """Right-censored times, under Cox's proportional hazards."""
 
-import math
-
 import numpy as np
 
 from screenbench._base.arrays import Array, Floats, Indices
 from screenbench.families.interface import Estimate, Predict
 from screenbench.families.loss import Kind, Loss
-from screenbench.families.measures import concordance
+from screenbench.families.measures import concordance, without_error
 from screenbench.families.modelled import Modelled, deviances_at
 from screenbench.families.names import Ties
 
@@ -46,4 +44,4 @@ class Cox(Modelled):
     def measures(self, predictor: Floats, levels: Floats | float = 0.0) -> dict[str, Estimate]:
         risks, (times, events) = predictor - levels, self.values.T
         deviance = float(deviances_at(self.loss(), risks[None])[0][0]) / len(risks)
-        return {"concordance": concordance(times, events, risks), "deviance": Estimate(deviance, math.nan)}
+        return {"concordance": concordance(times, events, risks), "deviance": without_error(deviance, len(risks))}

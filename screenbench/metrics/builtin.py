@@ -12,7 +12,7 @@ _ONLY_FOR = {
     "estimation_error": ("gaussian", "binomial", *_COUNTS, "cox"),
     "prediction_error": ("gaussian",),
     "test_deviance": ("binomial", *_COUNTS, "cox", "multinomial"),
-    "test_auc": ("binomial",),
+    "test_auc": ("binomial", "multinomial"),
     "test_error_rate": ("binomial", "multinomial"),
     "test_concordance": ("cox",),
 }

@@ -58,7 +58,7 @@ class Replication:
             return {}
         X, response = self.test
         measures = response.measures(np.asarray(intercept)[..., None] + coef[..., support] @ X[:, support].T)
-        return {f"test_{name}": value for name, (value, _) in measures.items() if not np.isnan(value)}
+        return {f"test_{name}": found.value for name, found in measures.items() if not np.isnan(found.value)}
 
     def prediction_error(self, coef: Floats, intercept: float) -> float | None:
         if not self.linear or self.response.name != "gaussian" or self.sample.covariance is None:

@@ -122,7 +122,7 @@ def held_out(dataset, method, **settings):
     methods = resolve_methods([method], registry, with_keep=False)
     found = explore(dataset, methods, registry, Settings(subsamples=0, **settings), lambda *_: None)
     [answer] = found.answers.values()
-    return ({name: value for name, (value, _) in measures.items()} for measures in (answer.measures, found.baseline))
+    return ({name: found.value for name, found in measures.items()} for measures in (answer.measures, found.baseline))
 
 
 def test_pooled_folds_give_noise_no_skill_and_the_empty_model_exactly_a_half(tmp_path):

@@ -142,6 +142,23 @@ def test_measures_of_prediction_equal_their_definitions():
     assert measures["auc"].error == pytest.approx(delong, rel=0.02)
 
 
+def test_an_auc_knows_each_samples_part_in_it_and_the_spread_of_chance():
+    rng = np.random.default_rng(0)
+    risks, y = rng.standard_normal(150), rng.random(150) < 0.2
+    auc = read_response(y).measures(risks)["auc"]
+    left_out = np.array([roc_auc_score(np.delete(y, k), np.delete(risks, k)) for k in range(150)])
+    assert np.corrcoef(auc.influence, -left_out)[0, 1] > 0.999
+    assert auc.chance_error == pytest.approx(np.sqrt(150 / (12 * y.sum() * (~y).sum())))  # Mann and Whitney's
+
+
+def test_the_auc_of_several_classes_is_scikit_learns_one_against_the_rest():
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, 4, 100)
+    predictor = rng.standard_normal((4, 100)) + (y == np.arange(4)[:, None])
+    expected = roc_auc_score(y, (np.exp(predictor) / np.exp(predictor).sum(axis=0)).T, multi_class="ovr")
+    assert read_response(y, "multinomial").measures(predictor)["auc"].value == pytest.approx(expected)
+
+
 @needs_r
 def test_concordance_and_its_error_equal_rs(tmp_path):
     X, y = truth.problem("cox", n=200)
