@@ -14,7 +14,7 @@ from screenbench._base.threads import split
 from screenbench.families.interface import Family, Refit
 from screenbench.families.loss import Loss
 from screenbench.kernels.tolerances import EXACT_FIT, IN_SPAN
-from screenbench.matrix.frame import Frame
+from screenbench.matrix.frame import Frame, combined
 from screenbench.matrix.source import Source
 
 _NEAR = 20.0  # in η
@@ -157,7 +157,7 @@ class Likelihood:
 
     def targets(self, frame: Frame, which: Indices, coefs: Floats, separated: bool) -> tuple[Floats, Floats]:
         null = self.null if separated else self.start
-        offsets = (coefs @ frame.load(which)).reshape(len(coefs), *null.eta.shape)
+        offsets = combined(coefs, lambda k: frame.load(which[k]), len(frame.rows)).reshape(len(coefs), *null.eta.shape)
         # From far away Newton's method creeps or overflows, so a large offset is reached by doubling a small one.
         doublings = math.ceil(math.log2(max(np.abs(offsets).max() / _NEAR, 1)))
         etas = null.eta + offsets / 2**doublings

@@ -1,5 +1,6 @@
 """The one preparation of columns that all screeners share: centre, project out covariates, scale, drop constants."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -44,13 +45,22 @@ class Frame:
 
     def blocks(self) -> list[Indices]:
         """The column numbers, in runs small enough to load at once."""
-        d, step = len(self.columns), max(8, BLOCK_ELEMENTS // len(self.rows))
-        return [np.arange(start, min(start + step, d)) for start in range(0, d, step)]
+        return _runs(len(self.columns), len(self.rows))
 
     def marginal(self, y: Floats) -> Floats:
         """Each standardised column's xᵀy / n, for a y, or rows of them, with the covariates projected out."""
         products = self.table.matrix.products(self.rows, self.columns, np.atleast_2d(y))
         return products.reshape(*y.shape[:-1], -1) / (len(self.rows) * self.scales)
+
+
+def combined(coefs: Floats, load: Callable[[Indices], Floats], n: int) -> Floats:
+    """coefs @ load(all), a few vectors of length n at a time."""
+    return sum((coefs[..., run] @ load(run) for run in _runs(coefs.shape[-1], n)), np.zeros((*coefs.shape[:-1], n)))
+
+
+def _runs(count: int, n: int) -> list[Indices]:
+    step = max(8, BLOCK_ELEMENTS // n)
+    return [np.arange(start, min(start + step, count)) for start in range(0, count, step)]
 
 
 def frame_of(table: Table, rows: Indices, columns: Indices) -> Frame:

@@ -7,7 +7,7 @@ import numpy as np
 from screenbench._base.arrays import Floats, Indices
 from screenbench.families.least_squares import shortest_solution
 from screenbench.families.names import FAMILIES
-from screenbench.matrix.frame import frame_of
+from screenbench.matrix.frame import combined, frame_of
 from screenbench.matrix.interface import Matrix
 from screenbench.screening.data import Data
 from screenbench.screening.selection import Selection
@@ -30,7 +30,9 @@ class LinearModel:
         return cls(support, np.zeros(len(support)), selection.coef[None, ..., support], np.array([selection.intercept]))
 
     def predict(self, matrix: Matrix, rows: Indices) -> Floats:
-        return self.levels[..., None] + self.slopes @ (matrix.load(rows, self.columns) - self.centres[:, None])
+        return self.levels[..., None] + combined(
+            self.slopes, lambda k: matrix.load(rows, self.columns[k]) - self.centres[k, None], len(rows)
+        )
 
 
 def linear_model(data: Data, which: Indices, coefs: Floats, *, separated: bool = False) -> LinearModel:
