@@ -1,7 +1,7 @@
 """What a table's columns are, so that another table's can be matched with them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,7 +23,20 @@ class Heading:
     def name(self, column: int) -> int | str:
         return column if self.labels is None else str(self.labels[column])
 
-    def places_in(self, other: "Heading", columns: Indices) -> Indices:
+    def gathered(self, columns: Indices, other: "Heading", load: Callable[[Indices], Floats]) -> Floats:
+        """Some of our columns, one to a row, from a table that `load` reads. NaN if it lacks one, or its alleles."""
+        places = self._places_in(other, columns)
+        found = places >= 0
+        own = load(places[found])
+        if self.alleles is not None and other.alleles is not None:
+            pairs = zip(_pairs(self.alleles, columns[found]), _pairs(other.alleles, places[found]), strict=True)
+            signs = np.array([_direction(ours, theirs) for ours, theirs in pairs])[:, None]
+            own = (1 - signs) + signs * own
+        values = np.full((len(columns), own.shape[1]), np.nan)
+        values[found] = own
+        return values
+
+    def _places_in(self, other: "Heading", columns: Indices) -> Indices:
         """Where the other has these columns, or −1: by name if both have names, and otherwise by position."""
         if self.labels is None or other.labels is None:
             if other.width != self.width:
@@ -41,14 +54,6 @@ class Heading:
                 raise InputError(f"several columns are named {name!r}, so the new samples' cannot be matched")
         places = {name: k for k, name in enumerate(theirs)}
         return np.array([places.get(name, -1) for name in wanted], np.intp)
-
-    def recounted(self, other: "Heading", columns: Indices, places: Indices, values: Floats) -> Floats:
-        """The other's genotypes, one variant to a row, as counts of our alleles. NaN if it has other alleles."""
-        if self.alleles is None or other.alleles is None:
-            return values
-        pairs = zip(_pairs(self.alleles, columns), _pairs(other.alleles, places), strict=True)
-        signs = np.array([_direction(ours, theirs) for ours, theirs in pairs])[:, None]
-        return (1 - signs) + signs * values
 
 
 def _pairs(alleles: Alleles, columns: Indices) -> list[list[str]]:

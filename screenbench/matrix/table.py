@@ -50,17 +50,16 @@ class Table:
         return column
 
     def load_as(self, heading: Heading, columns: Indices) -> Floats:
-        """Its values for some columns of another table, one to a row. All must be there, and finite."""
-        places, rows = heading.places_in(self.heading, columns), np.arange(self.matrix.shape[0])
-        if (places < 0).any():
-            raise InputError(f"the new samples have no column {heading.name(int(columns[places.argmin()]))!r}")
-        values = self.matrix.load(rows, places)
-        if not (finite := np.isfinite(values).all(axis=1)).all():
-            raise self.refuse_column(int(places[finite.argmin()]), rows)
-        values = heading.recounted(self.heading, columns, places, values)
-        if (foreign := np.isnan(values).any(axis=1)).any():
-            raise InputError(f"the new samples have other alleles at {heading.name(int(columns[foreign.argmax()]))!r}")
-        return values
+        """Its values for some columns of another table, one to a row. NaN for those that it lacks."""
+        rows = np.arange(self.matrix.shape[0])
+
+        def load(places: Indices) -> Floats:
+            values = self.matrix.load(rows, places)
+            if not (finite := np.isfinite(values).all(axis=1)).all():
+                raise self.refuse_column(int(places[finite.argmin()]), rows)
+            return values
+
+        return heading.gathered(columns, self.heading, load)
 
     def refuse_column(self, j: int, rows: Indices) -> InputError:
         """The error for a column whose moments could not be computed."""

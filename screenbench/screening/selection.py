@@ -66,6 +66,10 @@ class Selection:
             needed = X.columns.astype(str).isin([heading.name(j) for j in self.support.tolist()])
             X = X.loc[:, needed] if needed.any() and not X.columns.equals(heading.labels) else X
         values = checked_table(X).load_as(heading, self.support)
+        for j in self.support[np.isnan(values).any(axis=1)].tolist():
+            raise InputError(
+                f"the new samples have no column {heading.name(j)!r}{', or other alleles' * bool(heading.alleles)}"
+            )
         return prediction(self.family, np.asarray(self.intercept)[..., None] + coef @ values)
 
     @property

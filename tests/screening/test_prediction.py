@@ -79,5 +79,5 @@ def test_genotypes_that_count_the_other_allele_are_recounted(tmp_path):
 
     found = screen(read("A", "G", counts), counts + 0.5)
     np.testing.assert_allclose(found.predict(read("G", "A", 2 - counts)), counts + 0.5)
-    with pytest.raises(InputError, match="other alleles at 'rs1'"):
+    with pytest.raises(InputError, match="'rs1', or other alleles"):
         found.predict(read("A", "T", counts))
