@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from screenbench._base.arrays import Floats
+from screenbench._base.arrays import Floats, Mask
 from screenbench._base.errors import InputError
+from screenbench._base.text import folded
 from screenbench.families.labels import code_labels
 from screenbench.tables.column import Column
 from screenbench.tables.names import some
@@ -31,17 +32,47 @@ def coding_note(name: str, labels: Sequence[object]) -> str:
     return f"{name!r} was coded 0/1: {', '.join(f'{label} = {code}' for code, label in enumerate(labels))}."
 
 
+def recoded(sheet: Sheet, column: Column, labels: Sequence[object]) -> Floats:
+    """For the sheet's samples, by the labels that another file had. With none, the column must hold numbers."""
+    part = column.take(sheet.rows)
+    codes, known = codes_of(part, labels) if labels else (np.array(part.values, dtype=np.float64), ~part.text)
+    if not known.all():
+        row, expected = int(known.argmin()), f"only {some([*map(str, labels)], 12)}" if labels else "numbers"
+        raise InputError(
+            f"{sheet.place(sheet.rows[row], column)}: it has {part.cells[row]!r}, but the data had {expected}"
+        )
+    return codes
+
+
+def codes_of(column: Column, labels: Sequence[object]) -> tuple[Floats, Mask]:
+    """Each cell's place among these labels, and whether it is one of them or else missing."""
+    places, cells = {_key(str(label)): code for code, label in enumerate(labels)}, column.labels
+    # True and False have a number, too.
+    codes = np.array([places.get(_key(c), places.get(v, np.nan)) for c, v in zip(cells, column.values, strict=True)])
+    return codes, ~np.isnan(codes) | np.isnan(code_labels(cells)[0])
+
+
+def _key(label: str) -> str | float:
+    """So that 1 is 1.0."""
+    try:
+        return float(label)
+    except ValueError:
+        return folded(label)
+
+
+def indicators(name: str, codes: Floats, labels: Sequence[object]) -> dict[str, Floats]:
+    """By name: the codes themselves or, for more than two labels, a 0/1 column for each but the first."""
+    if len(labels) <= 2:
+        return {name: codes}
+    return {f"{name}={labels[k]}": np.where(np.isnan(codes), np.nan, codes == k) for k in range(1, len(labels))}
+
+
 def numeric_columns(
     sheet: Sheet, column: Column, notes: list[str], *, covariate: bool = False, levels: bool = False
-) -> dict[str, Floats]:
-    """A column's values by name: its numbers or, for labels, a 0/1 column for each but the first.
-
-    Only a covariate may have more than two labels.
-    """
+) -> tuple[dict[str, Floats], list[str]]:
+    """Its `indicators`, and its labels. Only a covariate may have more than two."""
     name, advice = column.name, "; if they are all labels, use --keep-levels" if covariate else ""
     codes, labels = coded_column(sheet, column, levels=levels, advice=advice)
-    if not labels:
-        return {name: codes}
     if len(labels) > 2 and (not covariate or 2 * len(labels) > len(codes)):
         raise InputError(
             f"{sheet.place(sheet.rows[np.isnan(codes).argmin()], column)}: the column holds text, with {len(labels)} "
@@ -49,10 +80,6 @@ def numeric_columns(
         )
     if len(labels) > 2:
         notes.append(f"{name!r} was coded as {len(labels) - 1} columns of 0 and 1, against {labels[0]!r}.")
-        return {
-            f"{name}={label}": np.where(np.isnan(codes), np.nan, codes == code)
-            for code, label in enumerate(labels)
-            if code
-        }
-    notes.append(coding_note(name, labels))
-    return {name: codes}
+    elif labels:
+        notes.append(coding_note(name, labels))
+    return indicators(name, codes, labels), labels

@@ -48,6 +48,7 @@ class Column:
             np.where(absent, np.nan, part.values),
             part.text & ~absent,
             lambda which: ["" if gone else cell for cell, gone in zip(part.spelt(which), absent[which], strict=True)],
+            part.line,
         )
 
     def missing_at(self, *codes: float) -> "Column":

@@ -1,8 +1,8 @@
 """A user's features, response and covariates, from one file or two."""
 
 import pathlib
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -11,11 +11,14 @@ from screenbench._base.arrays import Floats, Indices
 from screenbench._base.errors import InputError
 from screenbench._base.text import folded
 from screenbench.families.interface import Family
+from screenbench.screening.inputs import check_group_count
 from screenbench.tables.coding import numeric_columns
 from screenbench.tables.column import Column, names_of
 from screenbench.tables.events import check_not_survival
 from screenbench.tables.features import Features, usable_features
 from screenbench.tables.files import reading
+from screenbench.tables.grid import Grid
+from screenbench.tables.groups import coded_groups, set_groups_aside
 from screenbench.tables.join import join, names_the_columns
 from screenbench.tables.options import Missing, Options, Outcome
 from screenbench.tables.reader import read_sheet
@@ -31,6 +34,12 @@ class Dataset:
     response: Family
     keep: Indices
     notes: list[str]  # all that was skipped, dropped or coded
+    group_labels: Sequence[str] | None = None  # of every row of the table
+    # What it takes to read another file alike: the labels of the response and of each covariate, or none for numbers.
+    response_labels: Sequence[object] = ()
+    covariates: Mapping[str, list[str]] = field(default_factory=dict)
+    transposed: bool = False
+    numbered: bool = False
 
 
 def read_dataset(
@@ -47,18 +56,21 @@ def read_dataset(
     source = read_response_file(response_file, outcome.columns, options.decimal) if response_file else None
     with reading(path):
         in_rows = partial(names_the_columns, source) if source else None
-        sheet = read_sheet(path, options, [*keep, *([] if source else outcome.columns)], in_rows)
+        sheet = grouped_sheet(path, options, [*keep, *([] if source else outcome.columns)], in_rows, outcome.groups)
     notes = list(sheet.notes)
     with reading(response_file or path):
         sheet = join(sheet, source, options.missing, notes) if source else sheet
         response = find_response(sheet, outcome, options.missing, notes)
+        groups = None if outcome.groups is None else sheet.variable(outcome.groups)
+        if groups and groups.name in names_of(response.columns):
+            raise InputError(f"{groups.name!r} cannot be both the response and the groups")
         sheet = _without_response(sheet, response, notes)
         if len(response.labels) <= 2:
             unkept = _set_aside(sheet, [*keep, *options.drop])
             check_not_survival(response.name, response.values[response.known], unkept, outcome)
 
     with reading(path):
-        sheet, in_place, added = _covariates(sheet, response, keep, keep_levels, options.missing, notes)
+        sheet, in_place, added, covariates = _covariates(sheet, response, keep, keep_levels, options.missing, notes)
         features = usable_features(sheet, options.missing, notes, added)
         kept = np.unique(np.array([*in_place, *range(len(sheet.names), len(sheet.names) + len(added))], np.intp))
         if not np.isin(kept, features.columns).all():
@@ -66,13 +78,33 @@ def read_dataset(
     with reading(response_file or path):
         used = response.known[np.isin(sheet.rows, features.rows)]
         family = family_of(response, used, replace(sheet, rows=features.rows), outcome, notes)
+        if groups:
+            codes = coded_groups(replace(sheet, rows=features.rows), groups)
+            check_group_count(len(np.unique(codes[features.rows])), "--keep-levels, to adjust for them")
+            features = replace(features, table=replace(features.table, groups=codes))
     return Dataset(
         replace(features, columns=np.setdiff1d(features.columns, kept, assume_unique=True)),
         response.name,
         family,
         kept,
         notes,
+        groups.cells if groups else None,
+        family.classes or response.labels,
+        covariates,
+        sheet.transposed,
+        sheet.grid.numbered or options.header == 0,
     )
+
+
+def grouped_sheet(
+    path: pathlib.Path, options: Options, wanted: list[str], in_rows: Callable[[Grid], bool] | None, groups: str | None
+) -> Sheet:
+    """The groups' column may serve as the samples' names, which then repeat."""
+    if groups is None:
+        return read_sheet(path, options, wanted, in_rows)
+    as_ids = options.id is not None and folded(options.id) == folded(groups)
+    sheet = read_sheet(path, replace(options, id=None) if as_ids else options, [*wanted, groups], in_rows)
+    return set_groups_aside(sheet, groups, as_ids=as_ids)
 
 
 def _without_response(sheet: Sheet, response: Observed, notes: list[str]) -> Sheet:
@@ -97,13 +129,14 @@ def _set_aside(sheet: Sheet, names: Sequence[str]) -> Sheet:
 
 def _covariates(
     sheet: Sheet, response: Observed, keep: Sequence[str], levels: Sequence[str], missing: Missing, notes: list[str]
-) -> tuple[Sheet, list[int], dict[str, Floats]]:
-    """The columns to keep: those that the sheet already has as numbers, and those that must be added to it."""
+) -> tuple[Sheet, list[int], dict[str, Floats], dict[str, list[str]]]:
+    """The columns to keep: those that the sheet has as numbers, those that must be added, and each one's labels."""
+    labels: dict[str, list[str]] = {}
     in_place: list[int] = []
     added: dict[str, Floats] = {}
     for name in dict.fromkeys(keep):
         column, place = _covariate(sheet, name, response)
-        coded = numeric_columns(sheet, column, notes, covariate=True, levels=name in levels)
+        coded, labels[column.name] = numeric_columns(sheet, column, notes, covariate=True, levels=name in levels)
         values = next(iter(coded.values()))
         bad = np.isinf(values) if missing in ("drop", "mean") else ~np.isfinite(values)
         if bad.any():
@@ -116,7 +149,7 @@ def _covariates(
         else:
             added |= coded
             sheet = sheet.without([] if place is None else [place])
-    return sheet, in_place, added
+    return sheet, in_place, added, labels
 
 
 def _covariate(sheet: Sheet, name: str, response: Observed) -> tuple[Column, int | None]:

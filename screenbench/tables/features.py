@@ -1,7 +1,8 @@
 """The usable matrix of a sheet: dropped columns gone, labels coded and missing values dealt with."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -30,6 +31,12 @@ class Features:
     rows: Indices
     columns: Indices
     annotations: Sequence[Column] = ()  # of the file's own columns, which come first
+    labels: Mapping[str, list[str]] = field(default_factory=dict)  # of the features that were coded 0/1
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Of all the table's columns, which go by their numbers if they have no other."""
+        return self.table.names or list(map(str, range(self.table.matrix.shape[1])))
 
 
 def usable_features(
@@ -40,8 +47,10 @@ def usable_features(
     Missing calls get their mean under "error" and under no rule. Other gaps stay under no rule, and all under "keep".
     """
     values, names, rows, columns = as_floats(sheet.values), sheet.names, sheet.rows, sheet.columns
+    labels = {}
     for column in sheet.text_columns():
-        values[rows, column] = numeric_columns(sheet, sheet.column(column), notes)[names[column]]
+        coded, labels[names[column]] = numeric_columns(sheet, sheet.column(column), notes)
+        values[rows, column] = coded[names[column]]
     if added:
         extra = np.zeros((len(values), len(added)))
         extra[rows] = np.column_stack(list(added.values()))
@@ -59,7 +68,7 @@ def usable_features(
         raise InputError(
             f"{len(rows)} samples and {len(columns)} features remain, but {MIN_SAMPLES} and 1 are needed{hint}"
         )
-    return Features(Table(Dense(values), names, sheet.ids), rows, columns, sheet.annotations)
+    return Features(Table(Dense(values), names, sheet.ids), rows, columns, sheet.annotations, labels)
 
 
 def check_gaps(sheet: Sheet, part: Array, columns: Indices, missing: Missing | None) -> None:

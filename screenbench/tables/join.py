@@ -18,6 +18,10 @@ from screenbench.tables.response_file import ResponseFile
 from screenbench.tables.sheet import Sheet
 
 
+class NoSharedIds(InputError):
+    pass
+
+
 def join(sheet: Sheet, source: ResponseFile, missing: Missing, notes: list[str]) -> Sheet:
     """The samples that both have, with the file's columns as metadata, in place of any of the same names."""
     if sheet.ids is None:
@@ -51,7 +55,7 @@ def join(sheet: Sheet, source: ResponseFile, missing: Missing, notes: list[str])
         notes.append(f"Unused rows of the response file: {len(extra):,} ({some(extra)}).")
     given = set(map(folded, names_of(source.variables)))
     own = [column for column in sheet.metadata if folded(column.name) not in given]
-    metadata = [*(column.take(partners) for column in source.variables), *own]
+    metadata = [*(column.take_with_gaps(partners) for column in source.variables), *own]
     return replace(sheet, rows=np.setdiff1d(sheet.rows, unmatched), metadata=metadata)
 
 
@@ -96,8 +100,8 @@ def _no_shared_ids(ids: list[str], source: ResponseFile) -> InputError:
         message += f"; column {grid.header[k]!r} has {some(grid.cells(k), 3)}"
         pairs = ((ours, theirs) for theirs in filter(None, grid.cells(k)[:20]) for ours in ids)
         if pair := next((pair for pair in pairs if _lies_within(*sorted(pair, key=len))), None):
-            return InputError(f"{message}. {pair[0]!r} may be {pair[1]!r}: if so, write the IDs alike in both files")
-    return InputError(f"{message}. Rows are never paired by position")
+            return NoSharedIds(f"{message}. {pair[0]!r} may be {pair[1]!r}: if so, write the IDs alike in both files")
+    return NoSharedIds(f"{message}. Rows are never paired by position")
 
 
 def _lies_within(short: str, long: str) -> bool:

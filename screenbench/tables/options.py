@@ -28,6 +28,7 @@ class Outcome:
     event: str | None = None  # a column, or COLUMN=VALUE
     family: FamilyName | None = None
     ties: Ties | None = None
+    groups: str | None = None  # the column that says which samples are not independent
 
     @property
     def columns(self) -> list[str]:

@@ -51,7 +51,10 @@ def _checked_ids(sheet: Sheet) -> Sheet:
     assert sheet.ids is not None
     ids = [sheet.ids[row] for row in sheet.rows.tolist()]
     if repeat := first_repeat(ids):
-        raise InputError(f"the sample name {ids[repeat[0]]!r} is repeated: samples {repeat[0] + 1} and {repeat[1] + 1}")
+        raise InputError(
+            f"the sample name {ids[repeat[0]]!r} is repeated: samples {repeat[0] + 1} and {repeat[1] + 1}; "
+            "if they belong together, name them apart, and give --groups some metadata that they share"
+        )
     return sheet
 
 

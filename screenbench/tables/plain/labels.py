@@ -1,5 +1,6 @@
 """Telling a grid's identifiers and annotations from its data."""
 
+import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -132,9 +133,11 @@ def _checked_names(grid: Grid, column: int, what: str, notes: list[str]) -> list
     if "" in names:
         raise InputError(f"{grid.place(names.index(''))} has no {what} name in {where}")
     if what == "sample" and (repeat := first_repeat(names)):
+        name = grid.header[column]
+        grouping = f"if those rows belong together, give --groups {shlex.quote(name)}; otherwise " if name else ""
         raise InputError(
             f"the {what} name {names[repeat[0]]!r} is repeated, on {' and '.join(map(grid.place, repeat))}; "
-            f"make the names in {where} differ, or choose another column with --id"
+            f"{grouping}make the names in {where} differ, or choose another column with --id"
         )
     notes.append(f"{what.capitalize()} names were read from {where}.")
     return names
