@@ -1,0 +1,142 @@
+"""A second file of samples to predict, read into the columns and codes of the first."""
+
+import pathlib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from screenbench._base.arrays import Floats, Indices
+from screenbench._base.errors import InputError
+from screenbench._base.text import folded
+from screenbench.families.interface import Family
+from screenbench.families.reading import Place, bind
+from screenbench.matrix.heading import Heading
+from screenbench.tables.coding import indicators, recoded
+from screenbench.tables.column import Column, names_of
+from screenbench.tables.dataset import Dataset, grouped_sheet
+from screenbench.tables.events import read_events
+from screenbench.tables.features import check_gaps
+from screenbench.tables.files import reading
+from screenbench.tables.formats.variants import COUNTED, OTHER, alleles_among
+from screenbench.tables.join import NoSharedIds, join
+from screenbench.tables.options import Missing, Options, Outcome
+from screenbench.tables.response_file import read_response_file
+from screenbench.tables.sheet import Sheet
+
+
+@dataclass(frozen=True, eq=False)
+class NewSamples:
+    values: Floats  # samples × the columns of the dataset's table; NaN where they are lacking
+    ids: Sequence[object] | None
+    observed: Floats | None  # coded as the dataset's response, with NaN where it is not known
+    notes: list[str]
+    groups: Sequence[str] | None = None
+
+    @property
+    def known(self) -> Indices:
+        """The samples with a response."""
+        gaps = np.ones((len(self.values), 1)) * np.nan if self.observed is None else self.observed
+        return np.flatnonzero(~np.isnan(gaps.reshape(len(gaps), -1)).any(axis=1))
+
+
+def response_like(family: Family, values: Floats, place: Place = "the new y, row {}".format) -> Family:
+    """Bound together with the family's own values, since a few samples need not have every class."""
+    n, ties = len(family.values), getattr(family, "ties", None)
+    both = bind(np.concatenate([family.values, values]), family.name, ties, family.classes, lambda row: place(row - n))
+    return both.take(np.arange(n, n + len(values)))
+
+
+def read_new_samples(
+    path: pathlib.Path, dataset: Dataset, outcome: Outcome, options: Options, response_file: pathlib.Path | None
+) -> NewSamples:
+    """The response file gives what this one lacks, for the samples that it has."""
+    wanted = [*dataset.covariates, *outcome.columns, *options.drop]
+    with reading(path):
+        sheet = grouped_sheet(path, replace(options, drop=()), wanted, lambda _: dataset.transposed, outcome.groups)
+    if sheet.transposed and sheet.ids:
+        sheet = replace(sheet, rows=sheet.rows[[sheet.ids[row] not in options.drop for row in sheet.rows.tolist()]])
+    notes: list[str] = []
+    is_whole = all(_has(sheet, name) for name in (dataset.response_name, *dataset.covariates))
+    if response_file and sheet.ids and not sheet.grid.numbered and not is_whole:
+        source = read_response_file(response_file, outcome.columns, options.decimal)
+        with reading(response_file), suppress(NoSharedIds):
+            sheet = replace(join(sheet, source, "drop", []), rows=sheet.rows)
+    with reading(path):
+        sheet, values = _values(sheet, dataset, options.missing, notes)
+        observed = _observed(sheet, dataset, outcome) if _has(sheet, dataset.response_name) else None
+    ids = None if sheet.ids is None or sheet.grid.numbered else [sheet.ids[row] for row in sheet.rows.tolist()]
+    groups = sheet.variable(outcome.groups).take(sheet.rows) if outcome.groups and _has(sheet, outcome.groups) else None
+    return NewSamples(values, ids, observed, notes, groups.cells if groups else None)
+
+
+def _has(sheet: Sheet, name: str) -> bool:
+    return sheet.feature_named(name) is not None or folded(name) in map(folded, names_of(sheet.metadata))
+
+
+def _values(sheet: Sheet, dataset: Dataset, missing: Missing, notes: list[str]) -> tuple[Sheet, Floats]:
+    """And the sheet without any samples that were dropped."""
+    features, names = dataset.features, dataset.features.names
+    values = np.full((len(sheet.rows), len(names)), np.nan)
+    numeric = np.array([j for j in features.columns.tolist() if names[j] not in features.labels], np.intp)
+    values[:, numeric] = _numbers(sheet, dataset, numeric, missing).T
+    places = {names[j]: j for j in (*features.columns.tolist(), *dataset.keep.tolist())}
+    coded = [(k, features.labels.get(sheet.names[k], [])) for k in sheet.columns.tolist() if sheet.names[k] in places]
+    variables = [(sheet.names[k], sheet.column(k), labels) for k, labels in coded if len(labels) == 2]
+    for name, labels in dataset.covariates.items():
+        variables.append((name, sheet.variable(name, "The new samples need every kept column"), labels))
+    for name, column, labels in variables:
+        codes = recoded(sheet, column, labels)
+        if (bad := np.isinf(codes) | (np.isnan(codes) & (missing == "error"))).any():
+            raise InputError(f"{sheet.place(sheet.rows[bad.argmax()], column)}: the value is missing or infinite")
+        for own, indicator in indicators(name, codes, labels).items():
+            values[:, places[own]] = indicator
+    if np.isnan(values[:, features.columns]).all():
+        raise InputError(f"it has none of the data's features, such as {names[features.columns[0]]!r}")
+
+    partial = np.flatnonzero(np.isnan(values).any(axis=0) & ~np.isnan(values).all(axis=0))
+    gaps = np.isnan(values[:, partial])
+    if partial.size and missing == "drop":
+        notes.append(f"Dropped new samples with missing values: {sheet.describe(sheet.rows[gaps.any(axis=1)])}.")
+        return replace(sheet, rows=sheet.rows[~gaps.any(axis=1)]), values[~gaps.any(axis=1)]
+    if partial.size and missing != "drop-columns":
+        means = features.table.matrix.load(features.rows, partial).mean(axis=1)
+        values[:, partial] = np.where(gaps, means, values[:, partial])
+        notes.append(f"Missing values of the new samples replaced by their column's mean in the data: {gaps.sum():,}.")
+    return sheet, values
+
+
+def _numbers(sheet: Sheet, dataset: Dataset, columns: Indices, missing: Missing) -> Floats:
+    def load(places: Indices) -> Floats:
+        own = sheet.columns[places]
+        for k in np.intersect1d(own, sheet.text_columns()).astype(np.intp).tolist():
+            recoded(sheet, sheet.column(k), ())  # which names the text
+        check_gaps(sheet, part := sheet.values[np.ix_(sheet.rows, own)], own, missing)
+        return np.asarray(part.T, np.float64)
+
+    names, annotations = dataset.features.names, dataset.features.annotations
+    if dataset.numbered and len(sheet.names) != len(names):
+        raise InputError(
+            f"its columns have no names, so it needs the data's {len(names):,}, and not {len(sheet.names):,}"
+        )
+    theirs = _heading(
+        [sheet.names[k] for k in sheet.columns.tolist()], [c.take(sheet.columns) for c in sheet.annotations]
+    )
+    return _heading(names, annotations).gathered(columns, theirs, load)
+
+
+def _heading(names: list[str], annotations: Sequence[Column]) -> Heading:
+    alleles = alleles_among({column.name: column.cells for column in annotations if column.name in (COUNTED, OTHER)})
+    return Heading(len(names), names, alleles)
+
+
+def _observed(sheet: Sheet, dataset: Dataset, outcome: Outcome) -> Floats:
+    column = sheet.variable(dataset.response_name)
+    values = recoded(sheet, column, dataset.response_labels)
+    if outcome.event and not np.isnan(values).all():
+        values = np.column_stack([values, read_events(sheet, outcome.event, [])[1]])
+    known = np.flatnonzero(~np.isnan(values).reshape(len(values), -1).any(axis=1))
+    if known.size:
+        response_like(dataset.response, values[known], lambda row: sheet.place(sheet.rows[known[row]], column))
+    return values
