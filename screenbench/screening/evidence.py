@@ -47,4 +47,4 @@ def _adaptive_quantile(p: Floats) -> Floats:
     """The least over γ of the γ quantile divided by γ, times the price of that search."""
     shares = np.arange(1, len(p) + 1) / len(p)
     scaled = np.sort(p, axis=0) / shares[:, None]
-    return (1 - math.log(_LEAST_SHARE)) * scaled[shares >= _LEAST_SHARE].min(axis=0)
+    return (1 - math.log(_LEAST_SHARE)) * scaled[shares >= _LEAST_SHARE].min(axis=0, initial=np.inf)

@@ -23,7 +23,6 @@ class Allowance:
     table: Table
     family: Family
     rows: Indices
-    averaged: bool = False  # each group has become one row
     correlation: float | None = None  # within groups, which whitening has removed
 
 
@@ -37,7 +36,7 @@ def allow_for_groups(table: Table, family: Family, keep: Indices, rows: Indices,
     frame = frame_of(table, rows, np.union1d(columns, keep))
     if averaged:
         means = _changed(frame, groups.means, len(groups))
-        return Allowance(means, family.take(groups.firsts), np.arange(len(groups)), averaged=True)
+        return Allowance(means, family.take(groups.firsts), np.arange(len(groups)))
 
     ratio = variance_ratio(frame, covariate_basis(table, rows, keep), family.values, groups)
     whitened = replace(_changed(frame, lambda block: whiten(block, groups, ratio), len(rows)), groups=groups.codes)

@@ -43,11 +43,16 @@ def pose(
     """The problem on the table, or on some of its rows and columns. `family` is bound to those rows."""
     rows = np.arange(table.matrix.shape[0]) if rows is None else rows
     columns = np.arange(table.matrix.shape[1]) if columns is None else columns
-    own = allow_for_groups(table, family, keep, rows, columns)
-    data = prepare(own.table, own.family, Context(partial(_run_nested, lookup), seed), keep, own.rows, columns)
+    data = prepared(table, family, Context(partial(_run_nested, lookup), seed), keep, rows, columns)
     if data.free_rows < 3:
         raise InputError(f"keep names {len(keep)} columns, which leaves too few of the {data.n} samples to screen")
     return data
+
+
+def prepared(table: Table, family: Family, context: Context, keep: Indices, rows: Indices, columns: Indices) -> Data:
+    """With any groups allowed for."""
+    own = allow_for_groups(table, family, keep, rows, columns)
+    return prepare(own.table, own.family, context, keep, own.rows, columns)
 
 
 def solve(method: Method, data: Data, fitting: Callable[[Method, Data], Selection] = fit) -> Selection:

@@ -34,7 +34,7 @@ def resolve_method(spec: Any, registry: Lookup, *, nested: bool = False) -> Meth
         raise InputError(f"a screener needs `method`, its name{_unnested(given)}")
     with within("method"):
         screener = registry.screener(given.pop("method"))
-    then, keep = given.pop("then", None), _keep(given.pop("keep", None))
+    then, keep = given.pop("then", None), checked_keep(given.pop("keep", None))
     about_response = {name: _about_response(name, given, screener) for name in ("family", "ties")}
     ignore_groups = _IGNORE_GROUPS.check(given.pop("ignore_groups", False))
     for name, value in {"keep": keep, "ignore_groups": ignore_groups, **about_response}.items():
@@ -89,7 +89,7 @@ def _family(value: Any, declared: tuple[str, ...]) -> str:
     return name
 
 
-def _keep(value: Any) -> tuple[int | str, ...]:
+def checked_keep(value: Any) -> tuple[int | str, ...]:
     if value is None:
         return ()
     columns = value.tolist() if hasattr(value, "tolist") else value
