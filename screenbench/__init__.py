@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from screenbench.api.results import Results, load
     from screenbench.api.run import run
     from screenbench.authoring.conformance import check
+    from screenbench.exploration.api import Exploration, explore
 
 __version__ = VERSION
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "Data",
     "DataFile",
     "Evidence",
+    "Exploration",
     "InputError",
     "InvalidOutput",
     "Mean",
@@ -48,6 +50,7 @@ __all__ = [
     "Simulator",
     "SizeCapWarning",
     "check",
+    "explore",
     "hookimpl",
     "load",
     "rank",
@@ -64,6 +67,8 @@ _ON_FIRST_USE = {
     "load": "api.results",
     "run": "api.run",
     "check": "authoring.conformance",
+    "Exploration": "exploration.api",
+    "explore": "exploration.api",
 }
 
 

@@ -1,5 +1,6 @@
 """The command `screen`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -33,6 +34,13 @@ def screen(
     response_file: Annotated[
         Path | None, Option(metavar="FILE", help="A table with the response, joined by sample ID.")
     ] = None,
+    groups: Annotated[
+        str | None, Option(metavar="COLUMN", help="The subject, cage or the like, where samples are not independent.")
+    ] = None,
+    test: Annotated[
+        Path | None, Option(metavar="FILE", help="New samples to predict, with or without their response.")
+    ] = None,
+    test_sheet: Annotated[str | None, Option(metavar="NAME", help="[default: as --sheet]")] = None,
     method: Annotated[
         Columns, Option(metavar="NAME", help="A screener, or '{method: sis, then: scad}'. Repeatable.")
     ] = None,
@@ -54,39 +62,43 @@ def screen(
     decimal: Annotated[Decimal | None, Option(help="The decimal mark, where the file leaves it open.")] = None,
     folds: Annotated[int, Option(min=0, help="For the prediction error; 0 skips it.")] = 10,
     subsamples: Annotated[int, Option(min=0, help="For the selection frequencies; 0 skips them.")] = 50,
+    permutations: Annotated[int, Option(min=0, help="For what noise reaches in those; 0 skips it.")] = 5,
+    splits: Annotated[int, Option(min=0, help="For the p-values; 0 skips them.")] = 100,
     seed: Annotated[int, Option(min=0)] = 0,
     out: Annotated[Path | None, Option(metavar="DIR", help="[default: reports/screen-DATA-RESPONSE]")] = None,
     plugins: PluginFiles = None,
 ) -> None:
-    """Select features from your own table with several screeners, and see how far to trust them."""
+    """Find whether anything in your own table predicts, which features are significant, and what new samples get."""
     from screenbench._base.folder import Ledger, default_folder, locked
-    from screenbench.exploration.explore import Settings, explore
+    from screenbench.exploration.api import FILES, Exploration
+    from screenbench.exploration.explore import Settings, investigate
     from screenbench.exploration.methods import methods_for, resolve_methods
-    from screenbench.exploration.report import FILES, ExplorationReport
     from screenbench.plugins.registry import installed_registry
-    from screenbench.report.text import to_text
+    from screenbench.scenario.document import inline_spec
     from screenbench.tables.dataset import read_dataset
+    from screenbench.tables.new_samples import read_new_samples
 
-    if folds == 1:
-        raise typer.BadParameter("cross-validation needs at least 2 folds", param_hint="--folds")
     if event and family not in (None, "cox"):
         raise typer.BadParameter(f"an event belongs to the family cox, not {family}", param_hint="--event")
+    settings = Settings(top, folds, subsamples, permutations, splits, seed)
     registry = installed_registry().with_plugin_files(plugins or [])
-    methods = resolve_methods(method or [], registry, with_keep=bool(keep or keep_levels))
+    methods = resolve_methods([*map(inline_spec, method or [])], registry, with_keep=bool(keep or keep_levels))
     options = Options(transpose, header, sheet, decimal, id_column, tuple(drop or ()), missing)
-    outcome = Outcome(response, event, family, ties)
+    outcome = Outcome(response, event, family, ties, groups)
     dataset = read_dataset(
         data, outcome, options, response_file=response_file, keep=keep or [], keep_levels=keep_levels or []
     )
-    methods = methods_for(dataset.response.name, methods, registry)
+    for_test = replace(options, sheet=test_sheet or sheet)
+    new = None if test is None else read_new_samples(test, dataset, outcome, for_test, response_file)
+    methods = methods_for(dataset.response, methods, registry, top)
     folder = out or default_folder(f"screen-{data.name.partition('.')[0]}-{dataset.response_name}")
     with locked(folder):
         ledger = Ledger(folder, "screen")
         ledger.check(FILES)
         with progress_display() as progress:
-            found = explore(dataset, methods, registry, Settings(top, folds, subsamples, seed), progress)
-        report = ExplorationReport(found, data)
-        ledger.replace(report.files())
-    print(to_text(report.brief()))
-    say(f"\nWrote {folder / 'selected.csv'} and {folder / 'report.html'}")
+            found = investigate(dataset, methods, registry, settings, progress, new)
+        exploration = Exploration(found, f"{data.name}: what explains {dataset.response_name}")
+        ledger.replace(exploration.files())
+    print(exploration)
+    say(f"\nWrote {', '.join(FILES[:-1])} and {folder / FILES[-1]}")
     raise typer.Exit(1 if found.failures else 0)

@@ -27,7 +27,7 @@ def annotations_of(features: Features, columns: Sequence[int]) -> list[tuple[str
 
 def glosses(features: Features, columns: Sequence[int]) -> dict[int, str]:
     """For each column, the one annotation that best tells a reader what it is, if there is any."""
-    found, names = annotations_of(features, columns), features.table.names or []
+    found, names = annotations_of(features, columns), features.names
 
     def first(pattern: re.Pattern[str], k: int) -> str:
         cells = (values[k] for name, values in found if pattern.search(name))

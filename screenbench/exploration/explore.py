@@ -1,40 +1,52 @@
-"""Selections on the whole data, with their stability, prediction error and stand-ins."""
+"""Selections on the whole data, with their significance, stability, predictions and stand-ins."""
 
 import itertools
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import Annotated
 
 import numpy as np
+from annotated_types import Ge
 
-from screenbench._base.arrays import Floats, Indices
-from screenbench._base.errors import describe
-from screenbench.exploration.methods import fit_top
-from screenbench.families.interface import Estimate
+from screenbench._base.arrays import NO_INDICES, Indices
+from screenbench._base.errors import InputError
+from screenbench.exploration.clusters import Cluster, StandIns, clusters_of, near_duplicates
+from screenbench.exploration.held_out import HeldOut, cross_validate, predict_new
+from screenbench.exploration.methods import at_its_size, fit_top, size_rule
+from screenbench.exploration.resamples import Resamples, fit_each, surviving
+from screenbench.exploration.ridge import ridge
+from screenbench.exploration.stability import PERMUTED_SUBSAMPLES, Votes, collect_votes, null_frequencies
 from screenbench.families.names import FAMILIES
-from screenbench.families.splitting import folds_of
-from screenbench.matrix.frame import frame_of
-from screenbench.plugins.registry import Registry
 from screenbench.screening.data import Data
-from screenbench.screening.linear_model import LinearModel
+from screenbench.screening.evidence import Evidence
+from screenbench.screening.grouping import allow_for_groups
 from screenbench.screening.method import Method, Screener
-from screenbench.screening.problem import pose, solve
+from screenbench.screening.problem import solve
+from screenbench.screening.resolve import Lookup
 from screenbench.screening.selection import Selection, strengths
-from screenbench.simulation.seeds import seed_for, seed_globals
 from screenbench.tables.dataset import Dataset
+from screenbench.tables.new_samples import NewSamples
 
-NEAR_DUPLICATE = 0.95  # absolute correlation
-SUBSAMPLE_SHARE = 0.8
+LEVEL = 0.05
+RIDGE = "ridge"
+_RIDGE = Method(Screener(RIDGE, ridge, families=FAMILIES))
 _NOTHING = Method(Screener("nothing", lambda: [], families=FAMILIES))
 
 
 @dataclass(frozen=True)
 class Settings:
-    top: int | None = None
-    folds: int = 10
-    subsamples: int = 50
-    seed: int = 0
+    top: Annotated[int, Ge(1)] | None = None
+    folds: Annotated[int, Ge(0)] = 10
+    subsamples: Annotated[int, Ge(0)] = 50
+    permutations: Annotated[int, Ge(0)] = 5
+    splits: Annotated[int, Ge(0)] = 100
+    seed: Annotated[int, Ge(0)] = 0
+
+    def __post_init__(self) -> None:
+        if self.folds == 1:
+            raise InputError("cross-validation needs at least 2 folds; 0 skips it")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,101 +55,125 @@ class Answer:
 
     selection: Selection
     order: list[int]  # the selected columns, best first, without the kept ones
-    frequency: Floats  # per column, the share of subsamples that select it; NaN if none was drawn
-    measures: dict[str, Estimate]  # of its held-out predictions; none without cross-validation
+    size_rule: str
+    votes: Votes
+    null_frequency: float
 
 
 @dataclass(frozen=True, eq=False)
-class Exploration:
+class Findings:
     dataset: Dataset
     settings: Settings
     screened: int  # the features that vary, given the kept columns
+    group_count: int
+    averaged: bool
+    correlation: float | None  # within groups, if they were whitened
     answers: dict[str, Answer]
     failures: dict[str, str]
-    baseline: dict[str, Estimate]  # with no feature selected
-    stand_ins: dict[int, list[tuple[int, float]]]  # by selected column: others and their correlations, closest first
+    ridge: str  # this and the next are the baselines' labels
+    nothing: str
+    validated: HeldOut | None
+    new: NewSamples | None
+    tested: HeldOut | None
+    evidence: Evidence | None
+    stand_ins: StandIns  # of the columns that are selected or significant
+    clusters: list[Cluster]  # of the same, best first
+
+    def p(self, columns: list[int]) -> float:
+        """Adjusted, for the claim that any of these matters."""
+        return math.nan if self.evidence is None else self.evidence.for_any(columns)
 
 
-def explore(
+def investigate(
     dataset: Dataset,
     methods: Mapping[str, Method],
-    registry: Registry,
+    lookup: Lookup,
     settings: Settings,
-    progress: Callable[[str, int, int], None],
-) -> Exploration:
-    features = dataset.features
-    data = pose(
-        features.table,
-        dataset.response,
-        registry,
-        dataset.keep,
-        rows=features.rows,
-        columns=features.columns,
+    progress: Callable[[str, int, int], None] = lambda *_: None,
+    new: NewSamples | None = None,
+) -> Findings:
+    resamples, failures = Resamples(dataset, lookup, settings.seed), dict[str, str]()
+    whole, starting = resamples.whole, _counter(progress, settings, len(resamples.groups))
+    ridge, nothing = (_unused(label, methods) for label in (RIDGE, _nothing_label(dataset)))
+    fits = {label: partial(solve, m, fitting=partial(fit_top, top=settings.top)) for label, m in methods.items()}
+    baselines = {ridge: partial(solve, _RIDGE), nothing: partial(solve, _NOTHING)}
+
+    starting("Screening")
+    selections = fit_each({**fits, **baselines} if new else fits, whole, failures)
+    evidence = _evidence(whole, settings.splits, failures)
+    validated = None
+    if settings.folds:
+        validating = partial(starting, "Cross-validating")
+        validated = cross_validate(resamples, {**fits, **baselines}, settings.folds, failures, validating)
+
+    picks = {
+        label: partial(_pick, at_its_size(methods[label], selections[label], len(dataset.keep)), settings.top)
+        for label in surviving(methods, failures)
+    }
+    subsamples = resamples.subsamples(settings.subsamples)
+    votes = collect_votes(resamples, picks, subsamples, failures, partial(starting, "Subsampling"))
+    nulls = null_frequencies(resamples, picks, subsamples, settings.permutations, partial(starting, "Permuting"))
+    answers = {
+        label: Answer(
+            selection := selections[label],
+            _best_first(selection, whole),
+            size_rule(methods[label], selection, whole, settings.top),
+            votes[label],
+            nulls[label],
+        )
+        for label in votes
+    }
+    models = {label: selections[label] for label in surviving(selections, failures)}
+    tested = None if new is None else predict_new(resamples, models, new)
+    notable = _notable(answers, evidence)
+    stand_ins = near_duplicates(dataset.features, notable)
+    return Findings(
+        dataset,
+        settings,
+        whole.d,
+        len(resamples.groups),
+        resamples.averaged,
+        _correlation(dataset),
+        answers,
+        failures,
+        ridge,
+        nothing,
+        validated,
+        new,
+        tested,
+        evidence,
+        stand_ins,
+        clusters_of(notable, stand_ins),
     )
-    splits = _Splits(data, settings)
-    done = itertools.count()
-
-    def report_fit(label: str) -> None:
-        progress(f"Screening with {label}", next(done), len(methods) * splits.fits_per_method)
-
-    answers, failures = {}, {}
-    for label, method in methods.items():
-        try:
-            answers[label] = splits.answer(method, partial(report_fit, label))
-        except (Exception, SystemExit) as error:
-            failures[label] = describe(error)
-    baseline = splits.held_out_measures(_NOTHING, lambda: None)
-    chosen = sorted({j for answer in answers.values() for j in answer.order})
-    return Exploration(dataset, settings, data.d, answers, failures, baseline, _stand_ins(data, chosen))
 
 
-class _Splits:
-    """The folds and subsamples, which are the same for every method. `starting` is called before each fit."""
+def _counter(progress: Callable[[str, int, int], None], settings: Settings, units: int) -> Callable[[str], None]:
+    permuted = settings.permutations * min(settings.subsamples, PERMUTED_SUBSAMPLES)
+    done, total = itertools.count(), 1 + min(settings.folds, units) + settings.subsamples + permuted
+    return lambda stage: progress(stage, next(done), total)
 
-    def __init__(self, data: Data, settings: Settings) -> None:
-        self._data, self._settings = data, settings
-        rng, size = np.random.default_rng(settings.seed), min(data.n - 1, round(SUBSAMPLE_SHARE * data.n))
-        self._folds = folds_of(data.regression.family.parts(settings.folds, rng)) if settings.folds else []
-        self._subsamples = [np.sort(rng.choice(data.n, size, replace=False)) for _ in range(settings.subsamples)]
-        self.fits_per_method = 1 + len(self._folds) + len(self._subsamples)
 
-    def answer(self, method: Method, starting: Callable[[], None]) -> Answer:
-        starting()
-        selection = self._solve(method, _seeded(self._data, self._settings.seed))
-        measures = self.held_out_measures(method, starting)
-        votes = np.zeros(self._data.frame.table.matrix.shape[1])
-        for rows in self._subsamples:
-            starting()
-            part = self._part(rows)
-            votes[part.columns[fit_top(method, part, self._settings.top).support]] += 1
-        votes[self._data.keep] = len(self._subsamples)
-        return Answer(
-            selection, _best_first(selection, self._data), votes / (len(self._subsamples) or math.nan), measures
+def _nothing_label(dataset: Dataset) -> str:
+    if dataset.keep.size:
+        return "(kept columns only)"
+    return "(mean only)" if dataset.response.name == "gaussian" else "(no features)"
+
+
+def _unused(label: str, methods: Mapping[str, Method]) -> str:
+    return _unused(f"{label} (baseline)", methods) if label in methods else label
+
+
+def _evidence(data: Data, splits: int, failures: dict[str, str]) -> Evidence | None:
+    def test(data: Data) -> Evidence:
+        return (data.run({"method": "multi_split", "splits": splits}).evidence or Evidence.of([])).renumbered(
+            data.columns
         )
 
-    def held_out_measures(self, method: Method, starting: Callable[[], None]) -> dict[str, Estimate]:
-        data, family = self._data, self._data.regression.family
-        predictor, levels = np.empty((2, *data.y.shape))
-        for training, held_out in self._folds:
-            starting()
-            part = self._part(training)
-            [predicted] = LinearModel.of(self._solve(method, part)).predict(data.frame.table.matrix, data.rows)
-            predictor[..., held_out] = predicted[..., held_out]
-            # With its only case or event held out, a fold has no scale on which to rank that sample.
-            levels[..., held_out] = family.level(predicted[..., training]) if part.y.any() else np.nan
-        return family.measures(predictor, levels) if self._folds else {}
-
-    def _part(self, rows: Indices) -> Data:
-        """Everything, down to the means and scales, is worked out again from these rows alone."""
-        return _seeded(self._data.subset(rows=rows), seed_for(self._settings.seed, rows.tolist()))
-
-    def _solve(self, method: Method, data: Data) -> Selection:
-        return solve(method, data, partial(fit_top, top=self._settings.top))
+    return fit_each({"testing": test}, data, failures).get("testing") if splits else None
 
 
-def _seeded(data: Data, seed: int) -> Data:
-    seed_globals(seed)
-    return data.reseeded(seed)
+def _pick(method: Method | None, top: int | None, data: Data) -> Indices:
+    return NO_INDICES if method is None else data.columns[fit_top(method, data, top).support]
 
 
 def _best_first(selection: Selection, data: Data) -> list[int]:
@@ -149,15 +185,18 @@ def _best_first(selection: Selection, data: Data) -> list[int]:
     return list(dict.fromkeys([*ranked.tolist(), *chosen[np.argsort(-strength, kind="stable")].tolist()]))
 
 
-def _stand_ins(data: Data, chosen: list[int]) -> dict[int, list[tuple[int, float]]]:
-    found: dict[int, list[tuple[int, float]]] = {j: [] for j in chosen}
-    if not chosen:
-        return found
-    frame = frame_of(data.frame.table, data.rows, data.frame.columns)  # kept columns play no part
-    targets = frame.load(np.searchsorted(frame.columns, chosen)) / data.n
-    for which in frame.blocks():
-        correlations = targets @ frame.load(which).T
-        for k, other in zip(*np.nonzero(np.abs(correlations) >= NEAR_DUPLICATE), strict=True):
-            if (column := int(frame.columns[which[other]])) != chosen[k]:
-                found[chosen[k]].append((column, float(correlations[k, other])))
-    return {j: sorted(others, key=lambda pair: -abs(pair[1])) for j, others in found.items()}
+def _notable(answers: Mapping[str, Answer], evidence: Evidence | None) -> list[int]:
+    """The significant columns; then those that most methods select, and that subsamples select most often."""
+    pairs = zip(evidence.columns.tolist(), evidence.pooled.tolist(), strict=True) if evidence else ()
+    significant = {j: p for j, p in pairs if p <= LEVEL}
+
+    def standing(j: int) -> tuple[float, int, float]:
+        shares = [answer.votes.share([j]) for answer in answers.values()]
+        return significant.get(j, 1), -sum(j in answer.order for answer in answers.values()), -float(np.nansum(shares))
+
+    return sorted(sorted({*significant, *(j for answer in answers.values() for j in answer.order)}), key=standing)
+
+
+def _correlation(dataset: Dataset) -> float | None:
+    features = dataset.features
+    return allow_for_groups(features.table, dataset.response, dataset.keep, features.rows, features.columns).correlation

@@ -1,30 +1,33 @@
 """The methods to apply to a user's data."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from screenbench._base.errors import InputError
+from screenbench.families.interface import Family
 from screenbench.plugins.registry import Registry
-from screenbench.scenario.document import inline_spec
 from screenbench.scenario.load import labelled_method
 from screenbench.screening.data import Data
 from screenbench.screening.fit import fit
 from screenbench.screening.method import Method
 from screenbench.screening.selection import Selection
 
-DEFAULT_METHODS = ("omp", "lasso", "scad", "{method: isis, then: scad}", "sis")
-MULTINOMIAL_METHODS = ("omp", "lasso", "swap", "{method: isis, then: swap}", "sis")  # it has no SCAD
+_MOST_COEFFICIENTS = 1000  # of the cross-validated lasso, whose time grows with their cube
 _SLACK = 10  # a path can end a little short of its cap
 
 
-def resolve_methods(typed: Sequence[str], registry: Registry, *, with_keep: bool) -> dict[str, Method]:
+def resolve_methods(specs: Sequence[Any], registry: Registry, *, with_keep: bool) -> dict[str, Method]:
     methods: dict[str, Method] = {}
-    for text in typed:
-        label, method = labelled_method(inline_spec(text), registry, _chain_name)
+    for spec in specs:
+        label, method = labelled_method(spec, registry, _chain_name)
         if label in methods:
             raise InputError(f"the method {label!r} is given twice; tell them apart with `label`")
+        if method.ignore_groups:
+            raise InputError("ignore_groups is for scenarios; here, leave out the groups")
         if method.keep:
             raise InputError("give the columns to keep with --keep")
         if with_keep and (refuser := method.refusing_keep()):
@@ -33,16 +36,44 @@ def resolve_methods(typed: Sequence[str], registry: Registry, *, with_keep: bool
     return methods
 
 
-def methods_for(family: str, chosen: dict[str, Method], registry: Registry) -> dict[str, Method]:
+def methods_for(family: Family, chosen: dict[str, Method], registry: Registry, top: int | None) -> dict[str, Method]:
     """Those chosen, if they take the family, or else its defaults."""
     for method in chosen.values():
-        method.check_takes(family)
-    defaults = MULTINOMIAL_METHODS if family == "multinomial" else DEFAULT_METHODS
+        method.check_takes(family.name)
+    concave = [] if family.name == "multinomial" else ["scad"]
+    iterated = {"method": "isis", "then": "scad" if concave else "swap"}
+    tuned = {"method": "lasso", "criterion": "cv", "n_lambdas": 30, "max_size": _MOST_COEFFICIENTS // family.terms}
+    defaults = ["omp", "swap", "lasso", *([] if top else [tuned | {"label": "lasso-cv"}]), *concave, iterated, "sis"]
     return chosen or resolve_methods(defaults, registry, with_keep=False)
 
 
 def _chain_name(method: Method) -> str:
     return method.screener.name + (f"-{_chain_name(method.then)}" if method.then else "")
+
+
+def size_rule(method: Method, selection: Selection, data: Data, top: int | None) -> str:
+    """What decided how many columns it selected, in a word or two."""
+    while method.then:
+        method = method.then
+    if top:
+        return "top"
+    if method.screener.is_path:
+        return {"none": "max_size"}.get(method.rule.criterion, method.rule.criterion.upper())
+    if not method.screener.fixed_size:
+        return "its own rule"
+    usual = len(selection.support) - len(data.keep) == int(data.n / math.log(data.n))
+    return "n / log n" if usual and "size" not in method.params else "fixed"
+
+
+def at_its_size(method: Method, selection: Selection, kept: int) -> Method | None:
+    """For subsamples, where cross-validating again would take most of the time. None if it selects nothing."""
+    if method.then:
+        then = at_its_size(method.then, selection, kept)
+        return then and replace(method, then=then)
+    if method.rule.criterion != "cv":
+        return method
+    size = len(selection.support) - kept
+    return replace(method, rule_params={"criterion": "none", "max_size": size}) if size else None
 
 
 def fit_top(method: Method, data: Data, top: int | None) -> Selection:

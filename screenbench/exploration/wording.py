@@ -4,9 +4,12 @@ from collections.abc import Collection
 
 import numpy as np
 
-from screenbench.families.interface import Family
+from screenbench.exploration.explore import Findings
+from screenbench.families.interface import Estimate, Family
 from screenbench.families.survival import Cox
-from screenbench.report.wording import count, listing
+from screenbench.report.document import Entry
+from screenbench.report.tables import mean_entry
+from screenbench.report.wording import count, listing, significant
 
 MEASURES = {
     "r2": "R²",
@@ -53,6 +56,32 @@ def reading_of(measures: Collection[str]) -> str:
     ranking = [MEASURES[name] for name in measures if name in ("auc", "concordance")]
     ranks = f"A higher {ranking[0]} ranks the samples better, and 0.5 is chance. " if ranking else ""
     return f"{ranks}A lower deviance is better; one above the last row's means that the fit is overconfident, or wrong."
+
+
+def measure_entry(name: str, estimate: Estimate) -> Entry:
+    if name == "rmse":
+        return Entry(significant(estimate.value), estimate.value)
+    places = None if abs(estimate.value) > 1000 else 3 if 0 < estimate.error < 0.005 else 2
+    return mean_entry(estimate.value, estimate.error, places=places)
+
+
+def p_text(p: float, *, relation: bool = False) -> str:
+    """Very small ones rest on the far tail of an approximation, and their digits mean nothing."""
+    return "< 0.0001" if p < 1e-4 else f"{'= ' * relation}{p:.2g}"
+
+
+def grouping_of(found: Findings) -> str:
+    text = (
+        f"The samples form {found.group_count:,} groups, which folds, subsamples, splits and permutations keep whole."
+    )
+    if found.averaged:
+        return f"{text} Each has one value of the response, so its rows were averaged, to fit and to predict."
+    if found.correlation is not None:
+        return f"{text} The fits allow for a correlation of {found.correlation:.2f} within them, as a random intercept."
+    return (
+        f"{text} The p-values and standard errors allow for them. The selections and coefficients do not, "
+        "so a method may select features that only tell the groups apart."
+    )
 
 
 def scale_of(family: Family) -> str:

@@ -5,7 +5,7 @@ import pytest
 import likelihoods as truth
 from helpers import cli, shared_file
 from screenbench import InputError, screen
-from screenbench.exploration.explore import Settings, explore
+from screenbench.exploration.explore import Settings, investigate
 from screenbench.exploration.methods import resolve_methods
 from screenbench.plugins.registry import installed_registry
 from screenbench.tables.dataset import read_dataset
@@ -120,9 +120,9 @@ def test_the_command_names_the_family_and_gives_its_coefficients(tmp_path):
 def held_out(dataset, method, **settings):
     registry = installed_registry()
     methods = resolve_methods([method], registry, with_keep=False)
-    found = explore(dataset, methods, registry, Settings(subsamples=0, **settings), lambda *_: None)
-    [answer] = found.answers.values()
-    return ({name: found.value for name, found in measures.items()} for measures in (answer.measures, found.baseline))
+    found = investigate(dataset, methods, registry, Settings(subsamples=0, splits=0, **settings))
+    measures = found.validated.measures
+    return ({name: own.value for name, own in measures[label].items()} for label in (*methods, found.nothing))
 
 
 def test_pooled_folds_give_noise_no_skill_and_the_empty_model_exactly_a_half(tmp_path):
@@ -138,7 +138,7 @@ def test_pooled_folds_give_noise_no_skill_and_the_empty_model_exactly_a_half(tmp
 
 
 def test_the_cross_validated_lasso_predicts_real_survival_and_tumour_classes():
-    lasso = "{method: lasso, criterion: cv}"
+    lasso = {"method": "lasso", "criterion": "cv"}
     survival, _ = held_out(read_dataset(shared_file("sorlie.csv.gz"), Outcome("time", "status"), Options()), lasso)
     classes, _ = held_out(read_dataset(shared_file("srbct.csv.gz"), Outcome("class"), Options()), lasso)
     assert survival["concordance"] >= 0.63

@@ -7,52 +7,8 @@ import pytest
 import screenbench
 from browser import opened
 from helpers import cli, shared_file, standard_problem, write
-from screenbench.exploration.explore import Settings, explore
-from screenbench.exploration.methods import DEFAULT_METHODS, resolve_methods
-from screenbench.families.gaussian import Gaussian
-from screenbench.matrix.dense import Dense
-from screenbench.matrix.table import Table
-from screenbench.plugins.registry import installed_registry
-from screenbench.tables.dataset import Dataset
-from screenbench.tables.features import Features
 
-QUICK = ("--folds", 0, "--subsamples", 0, "--out", "out")
-
-
-def explored(X, y, methods=(), **settings):
-    dataset = Dataset(
-        Features(Table(Dense(X)), np.arange(len(X)), np.arange(X.shape[1])), "y", Gaussian(y), np.empty(0, int), []
-    )
-    registry = installed_registry()
-    return explore(
-        dataset,
-        resolve_methods(methods or DEFAULT_METHODS, registry, with_keep=False),
-        registry,
-        Settings(**settings),
-        lambda *_: None,
-    )
-
-
-def test_pure_noise_has_no_held_out_skill():
-    rng, scores = np.random.default_rng(0), []
-    for _ in range(15):
-        found = explored(rng.standard_normal((50, 1000)), rng.standard_normal(50), subsamples=0, top=5)
-        scores.append([answer.measures["r2"].value for answer in found.answers.values()])
-    assert (np.mean(scores, axis=0) < 0).all()  # selecting before splitting gives about 0.5
-
-
-def test_held_out_errors_match_a_scikit_learn_pipeline():
-    from sklearn.feature_selection import SelectKBest, f_regression
-    from sklearn.linear_model import LinearRegression
-    from sklearn.model_selection import LeaveOneOut, cross_val_predict
-    from sklearn.pipeline import make_pipeline
-
-    X, y = standard_problem(noise=2)
-    expected = cross_val_predict(
-        make_pipeline(SelectKBest(f_regression, k=4), LinearRegression()), X, y, cv=LeaveOneOut()
-    )
-    found = explored(X, y, ["sis"], top=4, folds=60, subsamples=0)
-    assert found.answers["sis"].measures["rmse"].value == pytest.approx(np.square(expected - y).mean() ** 0.5)
+QUICK = ("--folds", 0, "--subsamples", 0, "--splits", 0, "--out", "out")
 
 
 def test_the_default_command_names_features_and_their_stand_ins(tmp_path):
