@@ -15,10 +15,10 @@ from screenbench._base.parameters import check_values, declared_by
 from screenbench.families.labels import code_labels
 from screenbench.matrix.dense import Dense
 from screenbench.matrix.table import Table
+from screenbench.tables.alleles import alleles_among
 from screenbench.tables.column import Column, names_of
 from screenbench.tables.features import usable_features
 from screenbench.tables.files import reading
-from screenbench.tables.formats.variants import alleles_among
 from screenbench.tables.join import join, names_the_columns
 from screenbench.tables.names import some
 from screenbench.tables.options import Decimal, Missing, Options

@@ -13,13 +13,13 @@ from screenbench._base.text import folded
 from screenbench.families.interface import Family
 from screenbench.families.reading import Place, bind
 from screenbench.matrix.heading import Heading
+from screenbench.tables.alleles import COUNTED, OTHER, alleles_among
 from screenbench.tables.coding import indicators, recoded
 from screenbench.tables.column import Column, names_of
 from screenbench.tables.dataset import Dataset, grouped_sheet
 from screenbench.tables.events import read_events
 from screenbench.tables.features import check_gaps
 from screenbench.tables.files import reading
-from screenbench.tables.formats.variants import COUNTED, OTHER, alleles_among
 from screenbench.tables.join import NoSharedIds, join
 from screenbench.tables.options import Missing, Options, Outcome
 from screenbench.tables.response_file import read_response_file

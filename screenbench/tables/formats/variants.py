@@ -1,19 +1,15 @@
 """Genotypes as counts of an allele, with each variant's place."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from screenbench._base.arrays import Array
-from screenbench.matrix.heading import Alleles
+from screenbench.tables.alleles import COUNTED, OTHER
 from screenbench.tables.column import column_of
 from screenbench.tables.sheet import Sheet, matrix_sheet
-
-COUNTED, OTHER = "counted_allele", "other_allele"
 
 
 def genotype_sheet(
@@ -29,9 +25,3 @@ def genotype_sheet(
     ]
     names = pc.if_else(pc.equal(ids, "."), places, ids).to_pylist()
     return replace(matrix_sheet(counts, names, None, annotations), calls=np.arange(len(names)))
-
-
-def alleles_among(annotations: Mapping[str, Sequence[Any]]) -> Alleles | None:
-    if COUNTED not in annotations:
-        return None
-    return annotations[COUNTED], annotations.get(OTHER, [""] * len(annotations[COUNTED]))

@@ -9,8 +9,8 @@ import numpy as np
 from screenbench._base.arrays import Array, Indices
 from screenbench._base.text import folded
 from screenbench.families.labels import MISSING_WORDS
+from screenbench.tables.alleles import COUNTED
 from screenbench.tables.column import column_of
-from screenbench.tables.formats.variants import COUNTED
 from screenbench.tables.grid import Grid
 from screenbench.tables.sheet import Sheet
 
