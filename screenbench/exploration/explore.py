@@ -17,6 +17,7 @@ from screenbench.exploration.held_out import HeldOut, cross_validate, predict_ne
 from screenbench.exploration.methods import at_its_size, fit_top, size_rule
 from screenbench.exploration.resamples import Resamples, fit_each, surviving
 from screenbench.exploration.ridge import ridge
+from screenbench.exploration.significance import LEVEL, significant, split_evidence
 from screenbench.exploration.stability import PERMUTED_SUBSAMPLES, Votes, collect_votes, null_frequencies
 from screenbench.families.names import FAMILIES
 from screenbench.screening.data import Data
@@ -29,7 +30,6 @@ from screenbench.screening.selection import Selection, strengths
 from screenbench.tables.dataset import Dataset
 from screenbench.tables.new_samples import NewSamples
 
-LEVEL = 0.05
 RIDGE = "ridge"
 _RIDGE = Method(Screener(RIDGE, ridge, families=FAMILIES))
 _NOTHING = Method(Screener("nothing", lambda: [], families=FAMILIES))
@@ -78,6 +78,8 @@ class Findings:
     evidence: Evidence | None
     stand_ins: StandIns  # of the columns that are selected or significant
     clusters: list[Cluster]  # of the same, best first
+    significant: list[Cluster]
+    echoes: list[Cluster]  # significant too, but they add nothing to those
 
     def p(self, columns: list[int]) -> float:
         """Adjusted, for the claim that any of these matters."""
@@ -100,7 +102,8 @@ def investigate(
 
     starting("Screening")
     selections = fit_each({**fits, **baselines} if new else fits, whole, failures)
-    evidence = _evidence(whole, settings.splits, failures)
+    tests = {"testing": partial(split_evidence, splits=settings.splits)} if settings.splits else {}
+    evidence = fit_each(tests, whole, failures).get("testing")
     validated = None
     if settings.folds:
         validating = partial(starting, "Cross-validating")
@@ -127,6 +130,7 @@ def investigate(
     tested = None if new is None else predict_new(resamples, models, new)
     notable = _notable(answers, evidence)
     stand_ins = near_duplicates(dataset.features, notable)
+    clusters = clusters_of(notable, stand_ins)
     return Findings(
         dataset,
         settings,
@@ -143,7 +147,8 @@ def investigate(
         tested,
         evidence,
         stand_ins,
-        clusters_of(notable, stand_ins),
+        clusters,
+        *significant(whole, evidence, clusters),
     )
 
 
@@ -163,15 +168,6 @@ def _unused(label: str, methods: Mapping[str, Method]) -> str:
     return _unused(f"{label} (baseline)", methods) if label in methods else label
 
 
-def _evidence(data: Data, splits: int, failures: dict[str, str]) -> Evidence | None:
-    def test(data: Data) -> Evidence:
-        return (data.run({"method": "multi_split", "splits": splits}).evidence or Evidence.of([])).renumbered(
-            data.columns
-        )
-
-    return fit_each({"testing": test}, data, failures).get("testing") if splits else None
-
-
 def _pick(method: Method | None, top: int | None, data: Data) -> Indices:
     return NO_INDICES if method is None else data.columns[fit_top(method, data, top).support]
 
@@ -188,13 +184,13 @@ def _best_first(selection: Selection, data: Data) -> list[int]:
 def _notable(answers: Mapping[str, Answer], evidence: Evidence | None) -> list[int]:
     """The significant columns; then those that most methods select, and that subsamples select most often."""
     pairs = zip(evidence.columns.tolist(), evidence.pooled.tolist(), strict=True) if evidence else ()
-    significant = {j: p for j, p in pairs if p <= LEVEL}
+    least = {j: p for j, p in pairs if p <= LEVEL}
 
     def standing(j: int) -> tuple[float, int, float]:
         shares = [answer.votes.share([j]) for answer in answers.values()]
-        return significant.get(j, 1), -sum(j in answer.order for answer in answers.values()), -float(np.nansum(shares))
+        return least.get(j, 1), -sum(j in answer.order for answer in answers.values()), -float(np.nansum(shares))
 
-    return sorted(sorted({*significant, *(j for answer in answers.values() for j in answer.order)}), key=standing)
+    return sorted(sorted({*least, *(j for answer in answers.values() for j in answer.order)}), key=standing)
 
 
 def _correlation(dataset: Dataset) -> float | None:

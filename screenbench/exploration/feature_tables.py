@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable
 
 from screenbench.exploration.clusters import NEAR_DUPLICATE, Cluster
-from screenbench.exploration.explore import LEVEL, Findings
+from screenbench.exploration.explore import Findings
 from screenbench.exploration.resamples import SUBSAMPLE_SHARE
+from screenbench.exploration.significance import LEVEL
 from screenbench.exploration.stability import PERMUTED_SUBSAMPLES
 from screenbench.exploration.wording import p_text
 from screenbench.report.document import Block, Bullets, Entry, Paragraph, Picture, Table

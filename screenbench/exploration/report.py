@@ -41,7 +41,7 @@ class Report:
         each = [Section(label, [self._coefficients(label)], folded=True) for label in self._answers]
         caution = Paragraph(f"{scale_of(self._family)} After selection they tend to overstate effects.")
         sections = [
-            Section("Verdict", [*map(Paragraph, self.verdict)]),
+            Section("Verdict", [Bullets(self.verdict)] if self.verdict else []),
             Section("Data", [self._reading()]),
             Section("Methods", self._methods()),
             Section("New samples", self._new_samples()),

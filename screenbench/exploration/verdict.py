@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable
 
 from screenbench.exploration.clusters import Cluster
-from screenbench.exploration.explore import LEVEL, Findings
+from screenbench.exploration.explore import Findings
 from screenbench.exploration.held_out import HeldOut
+from screenbench.exploration.significance import LEVEL
 from screenbench.exploration.wording import MEASURES, measure_entry, p_text
 from screenbench.report.wording import count, listing
 
@@ -25,15 +26,11 @@ def verdict(found: Findings, name: Name) -> list[str]:
     return list(filter(None, sentences))
 
 
-def predicts(found: Findings) -> bool:
+def _predicts(found: Findings) -> bool:
     """Whether the best method, or ridge, clearly beats the model with no features."""
     scores = found.validated
     rivals = [label for label in (_best(found, scores), found.ridge) if scores and label in scores.measures]
     return any(scores and label and scores.clearly_beats(label, found.nothing) for label in rivals)
-
-
-def significant_clusters(found: Findings) -> list[Cluster]:
-    return [cluster for cluster in found.clusters if found.p(cluster.members) <= LEVEL]
 
 
 def _best(found: Findings, scores: HeldOut | None) -> str | None:
@@ -110,10 +107,10 @@ def _significance(found: Findings, name: Name) -> str:
         return ""
     level, clusters = (
         f"significant at {LEVEL:.0%}, allowing for all {found.screened:,} screened",
-        significant_clusters(found),
+        found.significant,
     )
     if not clusters:
-        hope = " So there is a signal, but these data cannot say which features carry it." if predicts(found) else ""
+        hope = " So there is a signal, but these data cannot say which features carry it." if _predicts(found) else ""
         return f"No feature is {level}.{hope}"
 
     def claim(cluster: Cluster) -> str:
@@ -121,14 +118,17 @@ def _significance(found: Findings, name: Name) -> str:
         return f"{name(cluster.leader)}{stand_ins} (p {p_text(found.p(cluster.members), relation=True)})"
 
     subject = "One feature is" if len(clusters) == 1 else f"{len(clusters):,} features are"
-    caution = "A feature that is correlated with the real cause can take its place."
-    return f"{subject} {level}: {listing([*map(claim, clusters)], _SHOWN)}. {caution}"
+    caution = "A feature that is correlated with the real cause can take its place"
+    if found.echoes:
+        echoes = listing([name(cluster.leader) for cluster in found.echoes], _SHOWN)
+        caution += f", as {echoes} may have: significant too, but not needed beside {'those' if clusters[1:] else 'it'}"
+    return f"{subject} {level}: {listing([*map(claim, clusters)], _SHOWN)}. {caution}."
 
 
 def _stand_ins(found: Findings) -> str:
     """Of the significant features or, failing those, of all the selected ones, if they predict."""
-    names, clusters = found.dataset.features.names, significant_clusters(found)
-    clusters = clusters or (found.clusters if found.validated is None or predicts(found) else [])
+    names, clusters = found.dataset.features.names, found.significant
+    clusters = clusters or (found.clusters if found.validated is None or _predicts(found) else [])
     sets = [listing([names[j] for j in cluster.members], 4) for cluster in clusters if cluster.others]
     if not sets:
         return ""

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import scale
 
 import likelihoods as truth
-from helpers import real_data, standard_problem
+from helpers import ROOT, real_data, standard_problem
 from screenbench import FAMILIES, InputError, Screener, explore, screen
 from screenbench.exploration.ridge import ridge
 
@@ -81,6 +83,16 @@ def test_the_verdict_names_what_predicts_what_is_significant_and_what_stands_in(
     assert "&lt;b&gt; (p &lt; 0.0001)" in found._repr_html_()
     assert found.performance.columns.tolist() == ["method", "metric", "value", "se", "source"]
     assert {"swap", "lasso-cv", "ridge", "(mean only)"} < set(found.performance["method"])
+
+
+def test_a_neighbour_that_is_significant_only_in_a_true_columns_absence_is_no_finding():
+    table = pd.read_csv(ROOT / "scenarios/example_spectra.csv", index_col="sample")
+    verdicts = [
+        explore(table.iloc[:, 1:], table["protein"], "omp", folds=0, subsamples=0, seed=k).verdict for k in range(5)
+    ]
+    for verdict in verdicts:
+        assert sorted(re.findall(r"(\d+) nm \(p", verdict)) == ["1100", "1300", "1500"]
+    assert any("as 1304 nm may have" in verdict for verdict in verdicts)
 
 
 def test_near_duplicates_count_as_one_in_stability_and_significance():
