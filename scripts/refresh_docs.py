@@ -4,6 +4,7 @@ import pathlib
 import re
 import shutil
 import tempfile
+import textwrap
 
 import screenbench
 from screenbench.analysis.published import reproductions
@@ -75,6 +76,9 @@ def main(scratch: pathlib.Path) -> None:
         screens = labels[labels.index("sis") :]
         fill("docs/choosing.md", f"{name} selectors", by_design(field, "correctly_fitted", labels[: -len(screens)]))
         fill("docs/choosing.md", f"{name} screens", by_design(field, "coverage", screens))
+    spectra = screenbench.read(ROOT / "scenarios/example_spectra.csv", metadata="protein")
+    verdict = screenbench.explore(spectra, spectra.metadata["protein"]).verdict
+    fill("docs/data.md", "verdict", textwrap.fill(verdict, 120, initial_indent="> ", subsequent_indent="> ") + "\n")
     fill("docs/screeners.md", "error_control", error_rates(screenbench.run("error_control", scratch / "error_control")))
     fill(
         "docs/plugins.md", "example", f"```python\n{(ROOT / 'plugins/example/screenbench_example.py').read_text()}```\n"

@@ -22,10 +22,10 @@ def test_the_plugin_page_shows_the_example_plugins_live_source():
     assert (ROOT / "plugins/example/screenbench_example.py").read_text() in blocks("docs/plugins.md", "python")
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/families.md", "docs/files.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/data.md", "docs/families.md", "docs/files.md"])
 def test_an_example_prints_what_it_says(page, capsys, monkeypatch):
     monkeypatch.chdir(ROOT)
-    [code] = blocks(page, "python")
+    code = blocks(page, "python")[0]
     exec(code, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"  # (.*)", code)
 
