@@ -17,6 +17,7 @@ from screenbench.screening.selection import Selection
 from screenbench.tables.new_samples import NewSamples, response_like
 
 CLEAR = 0.005  # a one-sided level: 5%, shared among about ten methods
+_ROUNDING = 1e-9
 _LEADING = ("r2", "auc", "concordance", "deviance")  # the first that a family has is what methods are judged by
 
 
@@ -36,13 +37,17 @@ class HeldOut:
         return -math.inf if math.isnan(value) else -value if self.leading == "deviance" else value
 
     def clearly_beats(self, label: str, other: str) -> bool:
-        """By a paired t-test. A ranking's error counts as no less than by chance, since a perfect one shows none."""
-        from scipy.special import stdtr
+        """By a paired t-test, and also by a test against random rankings, since a perfect one shows no error."""
+        from scipy.special import ndtri, stdtrit
 
         first, second = (self.measures[name][self.leading] for name in (label, other))
         gain = Estimate(self.merit(label) - self.merit(other), first.influence - second.influence)
-        error = max(gain.error, first.chance_error if not second.influence.any() else 0.0)
-        return bool(error > 0 and stdtr(len(gain.influence) - 1, -gain.value / error) < CLEAR)
+        needed = -stdtrit(len(gain.influence) - 1, CLEAR) * gain.error
+        if first.leverage is not None and not second.influence.any():
+            # Cross-validation doubles the variance of noise: each of two samples helps to predict the other.
+            spread = np.linalg.norm(first.leverage) * (1 if self.folds is None else math.sqrt(2))
+            needed = max(needed, -ndtri(CLEAR) * spread)
+        return bool(gain.value > needed + _ROUNDING)
 
 
 def cross_validate(
@@ -87,4 +92,9 @@ def _pooled(predictor: Floats, groups: Groups) -> Floats:
 
 
 def _by_group(measures: dict[str, Estimate], groups: Groups) -> dict[str, Estimate]:
-    return {name: e._replace(influence=groups.sums(e.influence) / groups.sizes.mean()) for name, e in measures.items()}
+    def regrouped(value: float, influence: Floats, leverage: Floats | None) -> Estimate:
+        if leverage is not None:  # a group's ranks may be alike, or not
+            leverage = max(leverage, groups.sums(leverage), key=lambda own: float(np.linalg.norm(own)))
+        return Estimate(value, groups.sums(influence) / groups.sizes.mean(), leverage)
+
+    return {name: regrouped(*estimate) for name, estimate in measures.items()}

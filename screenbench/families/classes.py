@@ -90,9 +90,9 @@ class Multinomial(_Classes):
         """The AUC is the mean of each class's against the rest."""
         risks, members = _against_the_rest(predictor) - levels, self._shares(False)[0]
         each = [concordance(-member, member, risk) for member, risk in zip(members, risks, strict=True) if member.any()]
-        value, influence, chance_error = (np.mean(parts, axis=0) for parts in zip(*each, strict=True))
+        values, influences, leverages = map(np.array, zip(*each, strict=True))
         # Two classes' AUCs are the same, and more are about as good as half as many independent ones.
-        auc = Estimate(float(value), influence, chance_error / math.sqrt(len(each) / 2))
+        auc = Estimate(float(values.mean()), influences.mean(axis=0), leverages * math.sqrt(2) / len(each))
         return {"auc": auc, **super().measures(predictor)}
 
     def likeliest(self, predictor: Floats) -> Array:

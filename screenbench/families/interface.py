@@ -19,7 +19,7 @@ Predict = Callable[[Indices], Floats]  # from some rows to each fit's linear pre
 class Estimate(NamedTuple):
     value: float
     influence: Floats  # of each sample: the value's error is about their mean
-    chance_error: float = 0.0  # for a ranking: the standard error of one that is made at random
+    leverage: Floats | None = None  # for a ranking: of each sample; their length is a random ranking's standard error
 
     @property
     def error(self) -> float:

@@ -29,16 +29,16 @@ def ratio_of(top: Floats, bottom: Floats) -> Estimate:
 def concordance(times: Floats, events: Floats, risks: Floats) -> Estimate:
     """Harrell's: of the pairs in which one is known to have died first, the share where it has the higher risk."""
     if np.isnan(risks).any():
-        return without_error(math.nan, len(risks))
+        return without_error(math.nan, len(risks))._replace(leverage=np.zeros(len(risks)))
     order = np.lexsort((-events, times))
     times, events, risks = times[order], events[order], np.round(risks[order], _PLACES)
     keys = np.cumsum(np.append(0, (np.diff(times) != 0) | (np.diff(events) != 0)))
     as_later = _count_earlier(keys, -risks, events)
     as_first = events * _count_earlier(keys[::-1], risks[::-1], np.ones(len(keys)))[:, ::-1]
     value, influence, _ = ratio_of(*(as_later + as_first))
-    chance_error = np.linalg.norm(as_first[1] - as_later[1]) / (math.sqrt(12) * max(as_first[1].sum(), 1))
+    leverage, places = (as_first[1] - as_later[1]) / (math.sqrt(12) * max(as_first[1].sum(), 1)), np.argsort(order)
     # Twice, since each pair is counted for both of its samples.
-    return Estimate(value, 2 * influence[np.argsort(order)], float(chance_error))
+    return Estimate(value, 2 * influence[places], leverage[places])
 
 
 def _count_earlier(keys: Array, scores: Floats, counts: Floats) -> Floats:

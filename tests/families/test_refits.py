@@ -148,7 +148,9 @@ def test_an_auc_knows_each_samples_part_in_it_and_the_spread_of_chance():
     auc = read_response(y).measures(risks)["auc"]
     left_out = np.array([roc_auc_score(np.delete(y, k), np.delete(risks, k)) for k in range(150)])
     assert np.corrcoef(auc.influence, -left_out)[0, 1] > 0.999
-    assert auc.chance_error == pytest.approx(np.sqrt(150 / (12 * y.sum() * (~y).sum())))  # Mann and Whitney's
+    assert np.linalg.norm(auc.leverage) == pytest.approx(
+        np.sqrt(150 / (12 * y.sum() * (~y).sum()))
+    )  # Mann and Whitney's
 
 
 def test_the_auc_of_several_classes_is_scikit_learns_one_against_the_rest():
