@@ -94,6 +94,7 @@ def investigate(
     progress: Callable[[str, int, int], None] = lambda *_: None,
     new: NewSamples | None = None,
 ) -> Findings:
+    methods = {k: m.sized(len(dataset.features.rows), len(dataset.features.columns)) for k, m in methods.items()}
     resamples, failures = Resamples(dataset, lookup, settings.seed), dict[str, str]()
     whole, starting = resamples.whole, _counter(progress, settings, len(resamples.groups))
     ridge, nothing = (_unused(label, methods) for label in (RIDGE, _nothing_label(dataset)))

@@ -62,7 +62,7 @@ class Trial:
             spent.append(now().minus(start).minus(data.context.untimed).plus(data.context.elsewhere))
             return answer
 
-        return self._record(solve(method, data, timed), *spent)
+        return self._record(solve(method.sized(*self._table.matrix.shape), data, timed), *spent)
 
     def _own_data(self, method: Method, seed: int) -> Data:
         """The prepared problem, with nothing in it that an earlier screener computed or could have changed."""

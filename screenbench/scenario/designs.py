@@ -4,7 +4,7 @@ import itertools
 import math
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from annotated_types import Ge
 
 from screenbench._base import limits
 from screenbench._base.errors import InputError, describe, unknown, within
+from screenbench._base.formula import formulas_among, worked_out
 from screenbench._base.parameters import Parameter, check_values, declared_by, spelling, with_known_keys
 from screenbench._base.text import folded
 from screenbench.metrics.metric import Metric
@@ -39,6 +40,10 @@ class _DesignKeys:
     response: Any = None
     groups: Any = None
     data: Any = None
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return {name: size for name, size in (("n", self.n), ("d", self.d)) if size}
 
 
 @dataclass(frozen=True)
@@ -87,7 +92,8 @@ def checked_name(value: Any, key: str) -> str:
 
 
 def resolve_design(spec: Mapping[str, Any], registry: Registry) -> Design:
-    keys = _DesignKeys(**check_values(_DESIGN, spec))
+    n = _DESIGN["n"].check(spec.get("n"))
+    keys = _DesignKeys(**check_values(_DESIGN, _sized({"d": _DESIGN["d"]}, spec, {"n": n} if n else {})))
     design = _composed(keys, registry) if keys.data is None else _whole(keys, registry)
     for part in design.parts():
         with within(part.generator.role):
@@ -99,20 +105,22 @@ def _whole(keys: _DesignKeys, registry: Registry) -> Whole:
     for name in sorted(_DESIGN.keys() - {"n", "d", "data"}):
         if getattr(keys, name) != _DESIGN[name].default:
             raise InputError(f"`data` draws the whole design, so there is no place for {name}", name)
-    data = _part(Simulator, keys.data, registry)
+    data = _part(Simulator, keys.data, registry, keys)
     return Whole(*_shape(keys, data), data)
 
 
 def _composed(keys: _DesignKeys, registry: Registry) -> Composed:
     if keys.coefficients is None:
         raise InputError("missing key 'coefficients'")
-    predictors = _part(Predictors, keys.predictors, registry)
-    shape, coefficients = _shape(keys, predictors), _part(Coefficients, keys.coefficients, registry)
-    mean = None if keys.mean is None else _part(Mean, keys.mean, registry)
-    groups = None if keys.groups is None else _groups(keys.groups, shape[0])
+    predictors = _part(Predictors, keys.predictors, registry, keys)
+    shape = _shape(keys, predictors)
+    keys = replace(keys, n=shape[0], d=shape[1])
+    coefficients = _part(Coefficients, keys.coefficients, registry, keys)
+    mean = None if keys.mean is None else _part(Mean, keys.mean, registry, keys)
+    groups = None if keys.groups is None else _groups(keys, shape[0])
     if _is_signal_plus_noise(keys.response):
-        return Composed(*shape, predictors, coefficients, *_noise(keys.noise, registry), mean, groups)
-    response = _part(Response, keys.response, registry)
+        return Composed(*shape, predictors, coefficients, *_noise(keys, registry), mean, groups)
+    response = _part(Response, keys.response, registry, keys)
     if keys.noise != _DESIGN["noise"].default:
         raise InputError(f"the {response.title} draws its own noise; set its strength by the coefficients", "noise")
     if mean and "signal" not in response.generator.inputs:
@@ -122,9 +130,9 @@ def _composed(keys: _DesignKeys, registry: Registry) -> Composed:
     return Composed(*shape, predictors, coefficients, response, {}, mean, groups)
 
 
-def _groups(spec: Any, n: int) -> dict[str, Any]:
+def _groups(keys: _DesignKeys, n: int) -> dict[str, Any]:
     with within("groups"):
-        given = check_values(_CLUSTERING, with_known_keys(spec, _CLUSTERING))
+        given = check_values(_CLUSTERING, _sized(_CLUSTERING, keys.groups, keys.sizes))
         check_group_count(math.ceil(n / Clustering(**given).size), "a smaller size")
         return given
 
@@ -140,14 +148,14 @@ def _is_signal_plus_noise(response: Any) -> bool:
         return True
 
 
-def _noise(spec: Any, registry: Registry) -> tuple[Part, dict[str, float]]:
+def _noise(keys: _DesignKeys, registry: Registry) -> tuple[Part, dict[str, float]]:
     with within("noise"):
-        noise = with_known_keys(_as_mapping(spec), ("kind", *_LEVEL))
+        noise = with_known_keys(_as_mapping(keys.noise), ("kind", *_LEVEL))
         level = {name: noise.pop(name) for name in _LEVEL if name in noise}
         if len(level) > 1:
             raise InputError(f"give only one of {' and '.join(level)}")
         level = check_values(_LEVEL, level)
-    return _part(Noise, {"kind": "normal", **noise}, registry), level
+    return _part(Noise, {"kind": "normal", **noise}, registry, keys), level
 
 
 def check_signal(design: Design) -> None:
@@ -183,7 +191,13 @@ def _as_mapping(spec: Any) -> Any:
     return {"kind": spec} if isinstance(spec, str) else spec
 
 
-def _part(kind: type[Generator], spec: Any, registry: Registry) -> Part:
+def _sized(declared: Mapping[str, Parameter], spec: Any, sizes: Mapping[str, int]) -> dict[str, Any]:
+    """With formulas worked out at once, so that a design draws the same data as one that gives the numbers."""
+    given = with_known_keys(spec, declared)
+    return worked_out(declared, given | formulas_among(declared, given), **sizes)
+
+
+def _part(kind: type[Generator], spec: Any, registry: Registry, keys: _DesignKeys) -> Part:
     with within(kind.role):
         given = with_known_keys(_as_mapping(spec), ("kind",))
         if "kind" not in given:
@@ -191,6 +205,7 @@ def _part(kind: type[Generator], spec: Any, registry: Registry) -> Part:
         with within("kind"):
             generator = registry.get(kind, str(given.pop("kind")))
         also = _LEVEL if kind is Noise else {}  # so that a misspelt sigma is recognised
+        given = _sized(generator.parameters, given, keys.sizes)
         params = check_values({**also, **generator.parameters}, given, f"{generator.name} parameter")
         return Part(generator, registry.with_files(generator, params))
 

@@ -2,12 +2,13 @@
 
 import inspect
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Any
 
 from screenbench._base.component import Component, Use
 from screenbench._base.errors import InputError
+from screenbench._base.formula import Formula, worked_out
 from screenbench._base.parameters import Parameter, declared_by, evaluated, namespace_of
 from screenbench.families.names import Ties, can_be_read_as
 from screenbench.screening.path import Path
@@ -98,6 +99,20 @@ class Method:
             if not (stage.models(read_as) or (stage.models("gaussian") and can_be_read_as(read_as, "gaussian"))):
                 takes = f"takes {', '.join(stage.families)}" if stage.families else "declares no `families`"
                 raise InputError(f"{stage.screener.name} cannot be used with a {read_as} response: it {takes}")
+
+    def sized(self, n: int, d: int) -> "Method":
+        """With every stage's formulas worked out. Folds and later stages then keep the whole problem's sizes."""
+        if not any(stage.has_formulas for stage in self.stages()):
+            return self
+        params = worked_out(self.screener.parameters, self.params, n=n, d=d)
+        params |= {name: inner.sized(n, d) for name, inner in params.items() if isinstance(inner, Method)}
+        self.screener.validate(params)
+        rule_params = worked_out(RULE_PARAMETERS, self.rule_params, n=n, d=d)
+        return replace(self, params=params, rule_params=rule_params, then=self.then and self.then.sized(n, d))
+
+    @cached_property
+    def has_formulas(self) -> bool:
+        return any(isinstance(value, Formula) for value in (*self.params.values(), *self.rule_params.values()))
 
     def uses(self) -> list[Use]:
         return [(stage.screener, stage.params) for stage in self.stages()]

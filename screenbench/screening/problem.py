@@ -27,7 +27,7 @@ def select(X: Any, y: Any, method: Method, lookup: Lookup, seed: int = 0, groups
     table, family = checked_inputs(X, y, method.family, method.ties, None if method.ignore_groups else groups)
     check_informative(family)
     method.check_takes(family.name)
-    return solve(method, pose(table, family, lookup, table.locate(method.keep), seed=seed))
+    return solve(method.sized(*table.matrix.shape), pose(table, family, lookup, table.locate(method.keep), seed=seed))
 
 
 def pose(
@@ -62,7 +62,7 @@ def solve(method: Method, data: Data, fitting: Callable[[Method, Data], Selectio
 
 
 def _run_nested(lookup: Lookup, spec: Any, data: Data) -> Selection:
-    method = resolve_method(spec, lookup, nested=True)
+    method = resolve_method(spec, lookup, nested=True).sized(data.n, data.d)
     if data.keep.size and (refuser := method.refusing_keep()):
         raise InputError(f"{refuser} cannot be used with keep")
     method.check_takes(data.family)

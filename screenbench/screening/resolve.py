@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from screenbench._base.component import Component
 from screenbench._base.errors import InputError, unknown, within
+from screenbench._base.formula import formulas_among
 from screenbench._base.parameters import Parameter, check_values, spelling, with_known_keys
 from screenbench.families.names import FAMILIES, Ties
 from screenbench.screening.method import IS_SPEC, RULE_PARAMETERS, Method, Screener
@@ -44,16 +45,21 @@ def resolve_method(spec: Any, registry: Lookup, *, nested: bool = False) -> Meth
         raise _not_a_path(screener, min(misplaced), then is not None)
 
     given = with_known_keys(given, screener.settable)
-    params = registry.with_files(screener, check_values(screener.settable, given, f"{screener.name} parameter"))
+    formulas = formulas_among(screener.settable, given)
+    declared = {name: parameter for name, parameter in screener.settable.items() if name not in formulas}
+    given = {name: value for name, value in given.items() if name not in formulas}
+    params = registry.with_files(screener, check_values(declared, given, f"{screener.name} parameter")) | formulas
     # A name that both the screener and the rule declare goes to both.
     for_rule = {name: value for name, value in given.items() if screener.is_path and name in RULE_PARAMETERS}
     rule = check_values(RULE_PARAMETERS, for_rule)
+    rule |= {name: formula for name, formula in formulas.items() if screener.is_path and name in RULE_PARAMETERS}
     params = {name: value for name, value in params.items() if name in screener.parameters}
     for name, parameter in screener.parameters.items():
         if IS_SPEC in parameter.parts and (inner := params.get(name, parameter.default)) is not None:
             with within(name):
                 params[name] = resolve_method(inner, registry, nested=True)
-    screener.validate(params)
+    if not formulas:  # or else once they have values
+        screener.validate(params)
     if then is not None:
         with within("then"):
             then = resolve_method(then, registry, nested=True)
