@@ -55,7 +55,7 @@ class Coefficients(Generator):
 class Noise(Generator):
     """Returns n numbers of variance 1, which the harness scales by `sigma`, `snr` or `r2`."""
 
-    finite_variance: bool = True
+    finite_variance: bool | Callable[..., bool] = True  # a function is asked as `check` is
 
     role = "noise"
     offered = ("n", "X", "signal", "rng")

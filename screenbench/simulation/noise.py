@@ -15,9 +15,9 @@ def normal(n: int, rng: Rng) -> Floats:
     return rng.standard_normal(n)
 
 
-def t(n: int, rng: Rng, *, df: Annotated[float, Gt(2)] = 3.0) -> Floats:
-    """Student's t, scaled so that sigma is its standard deviation."""
-    return rng.standard_t(df, n) * math.sqrt((df - 2) / df)
+def t(n: int, rng: Rng, *, df: Annotated[float, Ge(0.5)] = 3.0) -> Floats:
+    """Student's t, of which sigma is the standard deviation or, for df up to 2, where it has none, the scale."""
+    return rng.standard_t(df, n) * (math.sqrt((df - 2) / df) if df > 2 else 1.0)
 
 
 def cauchy(n: int, rng: Rng) -> Floats:
