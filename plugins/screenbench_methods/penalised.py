@@ -1,5 +1,6 @@
 """Penalised least squares or likelihood along a grid of λ."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ from screenbench.kernels import Floats
 from screenbench_methods.penalties import GridRatio, GridSize, Penalty, power
 
 Initial = Literal["marginal", "ols"]
+_RELAXATIONS = np.linspace(0, 1, 10)
 
 
 def one_step(
@@ -25,9 +27,24 @@ def one_step(
     return _path(data, Penalty.named(penalty, concavity, _initial_estimates(data, initial)), n_lambdas, lambda_ratio)
 
 
-def lasso(data: Data, *, n_lambdas: GridSize = 100, lambda_ratio: GridRatio | None = None) -> Path:
-    """The lasso path."""
-    return _path(data, Penalty(), n_lambdas, lambda_ratio)
+def lasso(
+    data: Data, *, n_lambdas: GridSize = 100, lambda_ratio: GridRatio | None = None, relaxed: bool = False
+) -> Path:
+    """The lasso path. If `relaxed`, each λ gives ten models, which go from its estimate to the refit in equal steps."""
+    if not relaxed:
+        return _path(data, Penalty(), n_lambdas, lambda_ratio)
+    steps = len(_RELAXATIONS)
+    grid = None if data.grid is None else data.grid[::steps]
+    path = _path(replace(data, grid=grid), Penalty(), n_lambdas, lambda_ratio)
+    if path.coefs is None or not len(path.coefs):
+        return path
+    refits = np.zeros_like(path.coefs)
+    for k, members in enumerate(path.members):
+        is_new = not k or (members != path.members[k - 1]).any()
+        refits[k][..., members] = data.refit(path.columns[members])[0] if is_new else refits[k - 1][..., members]
+    coefs = np.stack([path.coefs + share * (refits - path.coefs) for share in _RELAXATIONS], axis=1)
+    rss, grid = (None if own is None else own.repeat(steps) for own in (path.rss, path.grid))
+    return Path(path.columns, path.members.repeat(steps, axis=0), np.concatenate(coefs), rss, grid, path.capped)
 
 
 def scad(
