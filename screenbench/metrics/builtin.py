@@ -11,6 +11,8 @@ _COUNTS = ("poisson", "negative_binomial")
 _ONLY_FOR = {
     "estimation_error": ("gaussian", "binomial", *_COUNTS, "cox"),
     "prediction_error": ("gaussian",),
+    "relative_risk": ("gaussian",),
+    "relative_test_error": ("gaussian",),
     "test_deviance": ("binomial", *_COUNTS, "cox", "multinomial"),
     "test_auc": ("binomial", "multinomial"),
     "test_error_rate": ("binomial", "multinomial"),
@@ -54,6 +56,11 @@ def false_positives(outcome: Outcome) -> int:
     return len(outcome.selected - outcome.true)
 
 
+def true_positives(outcome: Outcome) -> int:
+    """The number of true columns selected."""
+    return len(outcome.selected & outcome.true)
+
+
 def familywise_error(outcome: Outcome) -> bool:
     """Some null column is selected."""
     return false_positives(outcome) > 0
@@ -92,6 +99,18 @@ def prediction_error(outcome: Outcome) -> float | None:
     return outcome.fit.prediction_error
 
 
+def relative_risk(outcome: Outcome) -> float | None:
+    """The prediction error over the signal's variance: 0 for the truth, and about 1 for the mean."""
+    error, signal = outcome.fit.prediction_error, outcome.truth.signal_variance
+    return error / signal if error is not None and signal else None
+
+
+def relative_test_error(outcome: Outcome) -> float | None:
+    """The expected squared error for a new response, over the noise's variance: 1 for the truth."""
+    error, sigma = outcome.fit.prediction_error, outcome.truth.sigma
+    return 1 + error / sigma**2 if error is not None and sigma else None
+
+
 def test_deviance(outcome: Outcome) -> float | None:
     """The deviance of a fresh sample, over its size."""
     return outcome.fit.test_deviance
@@ -128,6 +147,9 @@ def screenbench_metrics() -> list[Metric]:
         Metric("estimation_error", estimation_error, better="lower"),
         Metric("prediction_error", prediction_error, better="lower"),
         Metric("familywise_error", familywise_error, kind="rate", better="lower"),
+        Metric("true_positives", true_positives, better="higher"),
+        Metric("relative_risk", relative_risk, better="lower"),
+        Metric("relative_test_error", relative_test_error, better="lower"),
         Metric("test_deviance", test_deviance, better="lower"),
         Metric("test_auc", test_auc, better="higher"),
         Metric("test_error_rate", test_error_rate, better="lower"),

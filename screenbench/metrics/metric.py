@@ -9,7 +9,7 @@ from screenbench.store.record import Direction, Kind
 QUANTILES = {"q05": 0.05, "q25": 0.25, "q50": 0.5, "q75": 0.75, "q95": 0.95}
 _OTHER_COLUMNS = re.compile(
     r"design|screener|replications?|failed|incomplete|status|message|support|at_cap|warnings"
-    r"|n|d|predictors|coefficients|noise|mean|.*_(se|low|high|q\d\d)"
+    r"|n|d|predictors|coefficients|noise|mean|.*_(se|low|high|q\d\d)|(inclusion|coverage_at)_(\d+|[nd])"
 )
 
 

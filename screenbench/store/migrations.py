@@ -37,7 +37,12 @@ ALTER TABLE fits ADD COLUMN test_auc REAL;
 ALTER TABLE fits ADD COLUMN test_error_rate REAL;
 ALTER TABLE fits ADD COLUMN test_concordance REAL;
 """
-_MIGRATIONS = (_FORMAT_1, _FORMAT_2)  # each from the format before it
+_FORMAT_3 = """
+ALTER TABLE truths ADD COLUMN sigma REAL;
+ALTER TABLE truths ADD COLUMN signal_variance REAL;
+CREATE TABLE study (name TEXT PRIMARY KEY, content BLOB NOT NULL);
+"""
+_MIGRATIONS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)  # each from the format before it
 FORMAT = len(_MIGRATIONS)
 
 

@@ -32,6 +32,8 @@ class Truth:
     support: Indices
     coef: Floats  # for `support`
     linear: bool
+    sigma: float | None = None  # the noise's standard deviation, where it has one
+    signal_variance: float | None = None  # βᵀΣβ, where that is known
 
 
 @dataclass(frozen=True, eq=False)
