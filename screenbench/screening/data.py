@@ -21,6 +21,7 @@ from screenbench.families.likelihood import Likelihood
 from screenbench.families.names import Ties
 from screenbench.families.reading import bind
 from screenbench.matrix.frame import Frame, covariate_basis, standardise
+from screenbench.matrix.interface import Matrix
 from screenbench.matrix.source import Source
 from screenbench.matrix.table import Table
 from screenbench.screening.context import Context
@@ -43,6 +44,7 @@ class Data:
     grid: Floats | None = None  # for a path method in a fold: the grid of the full data's path
     known_marginal: Floats | None = None
     redo: Callable[[Indices], Data] | None = None  # repeats the earlier stages on some of the rows
+    validation: Callable[[], tuple[Matrix, Family]] | None = None  # draws fresh samples, in a simulation
 
     @property
     def n(self) -> int:
@@ -205,7 +207,7 @@ class Data:
         part = prepare(
             self.frame.table, family.take(chosen), self.context, kept, self.rows[chosen], self.columns[which]
         )
-        return replace(part, original_d=self.original_d)
+        return replace(part, original_d=self.original_d, validation=self.validation if y is None else None)
 
     def read_as(self, family: str, ties: Ties | None = None) -> Data:
         """The same problem, with the same columns, under another family."""

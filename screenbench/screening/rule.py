@@ -3,12 +3,15 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, Literal
 
 import numpy as np
 from annotated_types import Ge
 
-from screenbench._base.arrays import Floats, Indices
+from screenbench._base.arrays import NO_INDICES, Floats, Indices
+from screenbench._base.errors import InputError
+from screenbench.families.reading import bind
 from screenbench.families.splitting import folds_of
 from screenbench.screening.candidates import Candidates
 from screenbench.screening.data import Data
@@ -23,7 +26,7 @@ _SAME_ERROR = 1e-9  # cross-validation errors closer than this, relatively, diff
 class Rule:
     """The parameters that every path method takes."""
 
-    criterion: Literal["ebic", "bic", "aic", "cv", "none"] = "ebic"
+    criterion: Literal["ebic", "bic", "aic", "cv", "validation", "none"] = "ebic"
     max_size: Annotated[int, Ge(1)] | None = None
     ebic_gamma: Annotated[float, Ge(0)] = 1.0
     folds: Annotated[int, Ge(2)] = 5
@@ -32,7 +35,7 @@ class Rule:
     @property
     def refits(self) -> bool:
         """Whether the answer is an unpenalised refit. By default it is the fit that the criterion scores."""
-        return self.criterion not in ("cv", "none") if self.refit is None else self.refit
+        return self.criterion not in ("cv", "validation", "none") if self.refit is None else self.refit
 
     def price(self, data: Data) -> float:
         """What the criterion adds to the misfit for each column."""
@@ -45,13 +48,13 @@ class Rule:
             return data.feasible_size(self.max_size)
         if self.criterion == "cv":
             return data.feasible_size(data.free_rows - math.ceil(data.n / self.folds) - 2)
-        return data.default_max_size
+        return data.feasible_size(data.n) if self.criterion == "validation" else data.default_max_size
 
 
 def choose(rule: Rule, path: Candidates, trace: Callable[[Data], Candidates]) -> Selection:
     """Apply the rule. `trace` gives the same method's path on other data, for cross-validation."""
-    if rule.criterion == "cv":
-        scores = _held_out_errors(rule, path, trace)
+    if rule.criterion in ("cv", "validation"):
+        scores = _held_out_errors(rule, path, trace) if rule.criterion == "cv" else _validation_errors(path)
         chosen = int(np.argmax(scores <= scores.min() * (1 + _SAME_ERROR)))
     else:
         scores = _information(path)
@@ -85,6 +88,22 @@ def _information(path: Candidates) -> Floats:
             which = path.sizes == size
             scores[which] = data.misfit(path.deviances(which)) + prices[which]
     return scores
+
+
+def _validation_errors(path: Candidates) -> Floats:
+    data = path.data
+    if data.validation is None:
+        raise InputError("criterion: validation needs the fresh sample that a scenario draws; here, use criterion: cv")
+    with data.untimed():
+        matrix, response = data.validation()
+    family = (
+        response
+        if response.name == data.family and data.ties is None
+        else bind(response.values, data.family, data.ties)
+    )
+    model, rows = linear_model(data, path.columns, path.coefs), np.arange(matrix.shape[0])
+    errors = family.fold_loss(partial(model.predict, matrix), NO_INDICES, rows) / len(rows)
+    return np.where(np.isnan(errors), np.inf, errors)
 
 
 def _held_out_errors(rule: Rule, path: Candidates, trace: Callable[[Data], Candidates]) -> Floats:

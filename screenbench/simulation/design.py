@@ -4,7 +4,8 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from annotated_types import Ge, Gt, Lt
@@ -12,8 +13,9 @@ from annotated_types import Ge, Gt, Lt
 from screenbench._base.arrays import Array, Floats, Indices, read_only
 from screenbench._base.component import Use
 from screenbench._base.errors import InputError, InvalidOutput
+from screenbench.families.interface import Family
 from screenbench.families.names import FAMILIES
-from screenbench.families.reading import read_response
+from screenbench.families.reading import bind, read_response
 from screenbench.screening.selection import checked_indices
 from screenbench.simulation.clustering import Clustering
 from screenbench.simulation.generators import Expect, Generator, Response, Sample
@@ -59,6 +61,12 @@ class NoiseLevel:
 class Design(ABC):
     n: int
     d: int
+
+    can_validate: ClassVar[bool] = False
+
+    def draw_more(self, drawn: Replication, rng: np.random.Generator) -> tuple[Array, Family]:
+        """Another sample of n from a replication's population, with its coefficients and noise level."""
+        raise NotImplementedError
 
     @abstractmethod
     def parts(self) -> list[Part]: ...
@@ -119,6 +127,9 @@ class Composed(Design):
     level: Mapping[str, float] = field(default_factory=dict)  # the fields of NoiseLevel that were given
     mean: Part | None = None
     groups: Mapping[str, Any] | None = None  # the fields of Clustering that were given
+    signal_sd: float | None = None  # to which the coefficients are scaled
+
+    can_validate = True
 
     @property
     def clustering(self) -> Clustering | None:
@@ -133,7 +144,13 @@ class Composed(Design):
 
     def spec(self) -> dict[str, Any]:
         spec = super().spec() | {self.outcome.generator.role: self.outcome.spec() | dict(self.level)}
-        return spec if self.groups is None else spec | {"groups": dict(self.groups)}
+        optional = {"groups": None if self.groups is None else dict(self.groups), "signal_sd": self.signal_sd}
+        return spec | {key: value for key, value in optional.items() if value is not None}
+
+    @property
+    def noise_has_variance(self) -> bool:
+        finite = getattr(self.outcome.generator, "finite_variance", True)
+        return bool(self.outcome.generator.ask(finite, self.outcome.params) if callable(finite) else finite)
 
     def draw_coefficients(self, rng: np.random.Generator) -> Floats:
         values = self.coefficients.numbers(range(self.d + 1), n=self.n, d=self.d, rng=rng)
@@ -143,27 +160,57 @@ class Composed(Design):
         sample, beta = self._sample(rng), self.draw_coefficients(rng)
         sample = replace(sample, X=self._mixed(sample.X, sample))
         X = read_only(sample.X)
+        if self.signal_sd is not None:
+            beta = read_only(
+                beta * self.signal_sd / math.sqrt(self._variance(sample, beta, self._signal(X, beta, rng)))
+            )
         signal = self._signal(X, beta, rng)
-
-        def intercepts() -> Floats:
-            """With no groups, −0, since adding that changes no bit."""
-            return self.clustering.intercepts(self.n, rng) if self.clustering else np.full(self.n, -0.0)
-
         linear = self.mean is None and self.family in FAMILIES and self.family != "multinomial"
         if not isinstance(self.outcome.generator, Response):
-            noise = self.outcome.numbers(range(self.n, self.n + 1), n=self.n, X=X, signal=signal, rng=rng)
-            y = signal + intercepts() + self._sigma(sample, beta, signal) * noise
-            return self._replication(sample, y, beta, linear, None)
+            sigma = self._sigma(sample, beta, signal)
+            drawn = self._replication(sample, self._with_noise(X, signal, sigma, rng), beta, linear, None)
+            return replace(drawn, sigma=sigma, has_variance=self.noise_has_variance)
 
-        signal = read_only(signal + intercepts())
+        signal = read_only(signal + self._intercepts(rng))
         expect = self._expectation(sample, beta, signal)
-        shared = {"n": self.n, "beta": beta, "expect": expect, "intercepts": intercepts, "rng": rng}
-        y, test = self.outcome.generator.call(self.outcome.params, X=X, signal=signal, **shared), None
-        if self.family in FAMILIES and self.family != "gaussian":
-            X = read_only(self._mixed(self._sample(rng).X if sample.again is None else sample.again(rng), sample))
-            signal = read_only(self._signal(X, beta, rng) + intercepts())
-            test = X, self.outcome.generator.call(self.outcome.params, X=X, signal=signal, **shared)
-        return self._replication(sample, y, beta, linear, test)
+        y, has_test = (
+            self._response(X, beta, signal, expect, rng),
+            self.family in FAMILIES and self.family != "gaussian",
+        )
+        test = self._fresh(sample, beta, None, expect, rng) if has_test else None
+        return replace(self._replication(sample, y, beta, linear, test), expect=expect)
+
+    def draw_more(self, drawn: Replication, rng: np.random.Generator) -> tuple[Array, Family]:
+        X, y = self._fresh(drawn.sample, drawn.beta, drawn.sigma, drawn.expect, rng)
+        fresh = read_response(y, self.family)
+        if not fresh.classes:
+            return X, fresh
+        # In the first sample's codes, without any class that it lacks.
+        places = {label: code for code, label in enumerate(drawn.response.classes)}
+        codes = np.array([places.get(label, -1.0) for label in fresh.classes], np.float64)[fresh.values.astype(np.intp)]
+        return X[codes >= 0], bind(codes[codes >= 0], self.family, labels=drawn.response.classes)
+
+    def _fresh(
+        self, sample: Sample, beta: Floats, sigma: float | None, expect: Expect | None, rng: np.random.Generator
+    ) -> tuple[Array, Any]:
+        """Another X and y from the same population."""
+        X = read_only(self._mixed(self._sample(rng).X if sample.again is None else sample.again(rng), sample))
+        signal = self._signal(X, beta, rng)
+        if sigma is not None:
+            return X, self._with_noise(X, signal, sigma, rng)
+        return X, self._response(X, beta, read_only(signal + self._intercepts(rng)), expect, rng)
+
+    def _with_noise(self, X: Array, signal: Floats, sigma: float, rng: np.random.Generator) -> Floats:
+        noise = self.outcome.numbers(range(self.n, self.n + 1), n=self.n, X=X, signal=signal, rng=rng)
+        return signal + self._intercepts(rng) + sigma * noise
+
+    def _response(self, X: Array, beta: Floats, signal: Floats, expect: Expect | None, rng: np.random.Generator) -> Any:
+        inputs = {"n": self.n, "X": X, "beta": beta, "signal": signal, "expect": expect, "rng": rng}
+        return self.outcome.generator.call(self.outcome.params, intercepts=partial(self._intercepts, rng), **inputs)
+
+    def _intercepts(self, rng: np.random.Generator) -> Floats:
+        """With no groups, −0, since adding that changes no bit."""
+        return self.clustering.intercepts(self.n, rng) if self.clustering else np.full(self.n, -0.0)
 
     def _sample(self, rng: np.random.Generator) -> Sample:
         drawn = self.predictors.generator.call(self.predictors.params, n=self.n, d=self.d, rng=rng)
@@ -187,10 +234,11 @@ class Composed(Design):
 
     def _sigma(self, sample: Sample, beta: Floats, signal: Floats) -> float:
         level = NoiseLevel(**self.level)
-        if level.ratio is None:
-            return level.sigma
+        return level.sigma if level.ratio is None else math.sqrt(self._variance(sample, beta, signal) / level.ratio)
+
+    def _variance(self, sample: Sample, beta: Floats, signal: Floats) -> float:
         known = self._signal_variance(sample, beta)
-        return math.sqrt((signal.var() if known is None else known) / level.ratio)
+        return float(signal.var()) if known is None else known
 
     def _expectation(self, sample: Sample, beta: Floats, signal: Floats) -> Expect:
         """Over the signal's distribution if that is known to be normal, and otherwise over the sample's values."""

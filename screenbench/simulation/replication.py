@@ -7,7 +7,7 @@ import numpy as np
 
 from screenbench._base.arrays import Array, Floats, Indices
 from screenbench.families.interface import Family
-from screenbench.simulation.generators import Sample
+from screenbench.simulation.generators import Expect, Sample
 from screenbench.store.record import Truth
 
 _COVARIANCE_BLOCK = 1000
@@ -22,6 +22,9 @@ class Replication:
         bool  # `beta` holds the coefficients of the response's linear predictor, and not only marks the true columns
     )
     test: tuple[Array, Family] | None = None  # a fresh X and its response
+    sigma: float | None = None  # the scale of a Gaussian response's noise
+    has_variance: bool = True  # that noise does
+    expect: Expect | None = None  # what set another response's intercept
 
     @property
     def y(self) -> Array:
@@ -32,7 +35,9 @@ class Replication:
         checksum = hashlib.sha256(np.ascontiguousarray(self.y, dtype=np.float32).data)
         checksum.update(np.asfortranarray(self.sample.X, dtype=np.float32).T.data)
         support = np.flatnonzero(self.beta)
-        return Truth(checksum.hexdigest()[:16], support, self.beta[support], self.linear)
+        coef, sigma = self.beta[support], self.sigma if self.has_variance else None
+        signal = variance(self.sample, support, coef) if self.linear and self.sample.covariance else None
+        return Truth(checksum.hexdigest()[:16], support, coef, self.linear, sigma, signal)
 
     def credited(self, support: Indices, ranking: Indices, coef: Floats) -> tuple[Indices, Indices, Floats]:
         """An answer in which each true column has changed places with its best-placed exact copy, if that

@@ -4,6 +4,8 @@ import hashlib
 import json
 import pathlib
 import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -34,3 +36,15 @@ def seed_globals(seed: int) -> None:
     """Make even a plugin that uses the global generators reproducible."""
     np.random.seed(seed % 2**32)
     random.seed(seed)
+
+
+@contextmanager
+def own_globals(seed: int) -> Iterator[None]:
+    """Seed them for the enclosed work alone."""
+    states = np.random.get_state(), random.getstate()
+    seed_globals(seed)
+    try:
+        yield
+    finally:
+        np.random.set_state(states[0])
+        random.setstate(states[1])

@@ -178,3 +178,40 @@ def test_a_study_shows_what_ignoring_groups_costs(tmp_path):
     assert "groups (size = 4, sd = 1, share = 0.9)" in (tmp_path / "report.md").read_text()
     with pytest.raises(screenbench.InputError, match="at least 4 groups"):
         clustered({"size": 3000})
+
+
+@pytest.mark.parametrize(
+    ("predictors", "first_row"),
+    [
+        ({"kind": "banded", "rho": [0.5, -0.1], "size": 4}, [1, 0.5, -0.1, 0, 0, 0]),
+        ({"kind": "banded", "rho": 0.4}, [1, 0.4, 0, 0, 0, 0]),
+        ({"kind": "covariance", "matrix": [[2, 0, -1], [0, 1, 0.3], [-1, 0.3, 1]]}, [2, 0, -1, 0, 0, 0]),
+    ],
+)
+def test_given_covariances_are_those_drawn(predictors, first_row):
+    sample = draw("gaussian", predictors=predictors).sample
+    stated = sample.covariance(np.arange(6))
+    np.testing.assert_allclose(np.cov(sample.X.T), stated, atol=0.04)
+    assert (stated[0].tolist(), stated[4, 3]) == (first_row, 0.4 * (predictors.get("rho") == 0.4))
+    np.testing.assert_array_equal(sample.covariance(np.array([5, 2, 0])), stated[np.ix_([5, 2, 0], [5, 2, 0])])
+
+
+@pytest.mark.parametrize("df", [1, 2])
+def test_t_noise_with_no_variance_has_sigma_as_its_scale(df):
+    drawn = draw("gaussian", noise={"kind": "t", "df": df, "sigma": 3}, coefficients="none")
+    assert stats.kstest(drawn.y / 3, stats.t(df).cdf).pvalue > 0.001
+    assert drawn.truth().sigma is None
+
+
+def test_a_mean_can_multiply_columns():
+    mean = {"kind": "products", "terms": [[0, 1], [0]], "shapes": ["linear", "linear", "square"]}
+    drawn = draw("gaussian", mean=mean, coefficients={"kind": "fixed", "values": [2, 3, 0, 5]}, noise={"sigma": 0})
+    X = drawn.sample.X
+    np.testing.assert_allclose(drawn.y, 6 * X[:, 0] * X[:, 1] + 2 * X[:, 0] + 5 * X[:, 3] ** 2, atol=1e-12)
+
+
+def test_a_signal_set_by_its_spread_gives_the_known_bayes_error():
+    drawn = draw("binomial", signal_sd=3, predictors={"kind": "autoregressive", "rho": 0.7})
+    signal = drawn.sample.X @ drawn.beta
+    assert (signal.std(), np.mean((signal > 0) != drawn.y)) == pytest.approx((3, 0.164), rel=0.03)
+    assert drawn.beta[0] / drawn.beta[1] == pytest.approx(1.6 / -1.2)
