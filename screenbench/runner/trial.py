@@ -9,6 +9,8 @@ import numpy as np
 from screenbench._base.arrays import Indices
 from screenbench._base.clock import Span, now
 from screenbench._base.errors import describe
+from screenbench.families.interface import Family
+from screenbench.matrix.interface import Matrix
 from screenbench.plugins.registry import Registry
 from screenbench.screening.data import Data
 from screenbench.screening.fit import fit
@@ -17,7 +19,8 @@ from screenbench.screening.method import Method
 from screenbench.screening.problem import pose, solve
 from screenbench.screening.selection import Selection, strengths
 from screenbench.simulation.design import Design
-from screenbench.simulation.seeds import seed_for, seed_globals
+from screenbench.simulation.oracle import told
+from screenbench.simulation.seeds import own_globals, seed_for, seed_globals
 from screenbench.store.record import RANKS_KEPT, Fit
 
 _MAX_MESSAGE, _MAX_TRACEBACK = 1000, 20_000
@@ -32,7 +35,8 @@ class Trial:
         self.truth = self.drawn.truth()
         self._table, self._family = checked_table(self.drawn.sample.X), self.drawn.response
         _freeze(self._table.matrix.array)
-        self._groups = design.group_codes
+        self._design, self._groups = design, design.group_codes
+        self._validating: tuple[Matrix, Family] | None = None
         self._prepared: dict[tuple[tuple[int | str, ...], bool], Data] = {}
         self._posed((), ignore_groups=False)
 
@@ -62,13 +66,24 @@ class Trial:
             spent.append(now().minus(start).minus(data.context.untimed).plus(data.context.elsewhere))
             return answer
 
-        return self._record(solve(method.sized(*self._table.matrix.shape), data, timed), *spent)
+        method = told(method.sized(*self._table.matrix.shape), self.truth.support)
+        return self._record(solve(method, data, timed), *spent)
 
     def _own_data(self, method: Method, seed: int) -> Data:
         """The prepared problem, with nothing in it that an earlier screener computed or could have changed."""
         data = self._posed(method.keep, ignore_groups=method.ignore_groups).reseeded(seed)
         regression = data.regression.family.given(data.frame.basis)
-        return replace(data, y=regression.null_residual, regression=regression, known_marginal=None)
+        return replace(
+            data, y=regression.null_residual, regression=regression, known_marginal=None, validation=self._validation
+        )
+
+    def _validation(self) -> tuple[Matrix, Family]:
+        """From a stream of its own, so that asking for it changes no other data."""
+        if self._validating is None:
+            with own_globals(seed := seed_for(self._seed, "validation")):
+                X, response = self._design.draw_more(self.drawn, np.random.default_rng(seed))
+            self._validating = checked_table(X).matrix, response
+        return self._validating
 
     def _posed(self, keep: tuple[int | str, ...], *, ignore_groups: bool) -> Data:
         if (keep, ignore_groups) not in self._prepared:

@@ -1,8 +1,15 @@
-"""Registers the built-in generators."""
+"""Registers the built-in generators, and the screener that knows their truth."""
 
 from screenbench._base.hooks import hookimpl
-from screenbench.simulation import coefficients, file, means, noise, predictors, responses
+from screenbench.screening.method import Screener
+from screenbench.simulation import coefficients, covariances, file, means, noise, predictors, responses
 from screenbench.simulation.generators import Coefficients, Generator, Mean, Noise, Predictors, Response
+from screenbench.simulation.oracle import ORACLE
+
+
+@hookimpl
+def screenbench_screeners() -> list[Screener]:
+    return [ORACLE]
 
 
 @hookimpl
@@ -13,6 +20,8 @@ def screenbench_generators() -> list[Generator]:
         Predictors("autoregressive", predictors.autoregressive),
         Predictors("equicorrelated", predictors.equicorrelated),
         Predictors("blocks", predictors.blocks, check=predictors.check_blocks),
+        Predictors("banded", covariances.banded, check=covariances.check_banded),
+        Predictors("covariance", covariances.covariance, check=covariances.check_covariance),
         Predictors("factor", predictors.factor),
         Predictors("hidden_variable", predictors.hidden_variable, check=predictors.check_hidden, reference=fan_lv),
         Predictors(
@@ -30,11 +39,12 @@ def screenbench_generators() -> list[Generator]:
         Coefficients("random_positions", coefficients.random_positions, check=coefficients.check_size),
         Coefficients("none", coefficients.none),
         Noise("normal", noise.normal),
-        Noise("t", noise.t),
+        Noise("t", noise.t, finite_variance=lambda df: df > 2),
         Noise("cauchy", noise.cauchy, finite_variance=False),
         Noise("contaminated", noise.contaminated),
         Noise("heteroscedastic", noise.heteroscedastic, check=predictors.check_position),
         Mean("additive", means.additive),
+        Mean("products", means.products, check=means.check_products),
         Response("binomial", responses.binomial, family="binomial", check=responses.check_one_level),
         Response("poisson", responses.poisson, family="poisson", check=responses.check_one_level),
         Response(
