@@ -5,7 +5,8 @@ from screenbench._base.errors import InputError
 SCENARIO_BYTES = 2_000_000
 SCENARIO_VALUES = 500_000  # with aliases expanded
 DESIGNS = 10_000  # with grids expanded
-SCREENERS = 200
+SCREENERS = 200  # with grids expanded
+COVERAGE_SIZES = 20
 FITS = 20_000_000
 COLUMNS = 50_000_000
 MATRIX_ELEMENTS = 4_000_000_000
@@ -25,9 +26,9 @@ def job_memory(n: int, d: int, has_test_sample: bool) -> int:
 def report_memory(designs: int, screeners: int, replications: int) -> int:
     """The same for the reports: libraries and figures, each cell and fit, and one design's rows of the CSV files."""
     cells = designs * screeners
-    return 300_000_000 + cells * (16_000 + 200 * replications) + 1500 * screeners * (replications + 3 * screeners)
+    return 300_000_000 + cells * (20_000 + 240 * replications) + 1500 * screeners * (replications + 3 * screeners)
 
 
 def report_bytes(designs: int, screeners: int, replications: int) -> int:
-    """On disk. With many screeners most of it is comparisons.csv, with nine metrics for each pair of them."""
-    return 2_000_000 + designs * screeners * (2000 + 330 * replications + 560 * (screeners - 1))
+    """On disk. With many screeners most of it is comparisons.csv, with 14 metrics for each pair of them."""
+    return 2_000_000 + designs * screeners * (2000 + 420 * replications + 880 * (screeners - 1))

@@ -11,6 +11,7 @@ from screenbench._base.folder import Ledger, default_folder, locked
 from screenbench._base.machine import available_memory
 from screenbench.analysis.outcomes import store_plugin_metrics
 from screenbench.report import REPORT_FILES
+from screenbench.report.wording import replications_text
 from screenbench.runner.execute import Backend, Execution, LocalBackend, Progress
 from screenbench.runner.plan import Plan, make_plan
 from screenbench.scenario.load import ScenarioSource, load_scenario
@@ -61,12 +62,12 @@ def run(
 def preview(scenario: ScenarioSource, out: Folder, *, jobs: int | None, fresh: bool, **overrides: int | None) -> str:
     """What `run` would do."""
     plan = make_plan(*_locate(scenario, out, **overrides), fresh=fresh)
-    designs, replications, screeners = plan.missing.shape
+    designs, screeners = len(plan.manifest.designs), len(plan.manifest.screeners)
     job_count, (memory, disk) = plan.jobs(jobs), plan.report_needs
     return (
         f"{plan.scenario.name}, into {plan.folder}\n"
         f"cells:   {designs * screeners:,} ({designs:,} designs × {screeners:,} screeners)\n"
-        f"fits:    {plan.distinct_fits:,} ({replications:,} replications)\n"
+        f"fits:    {plan.distinct_fits:,} ({replications_text(plan.manifest)})\n"
         f"stored:  {plan.distinct_fits - plan.to_fit:,}\n"
         f"to run:  {plan.to_fit:,}\n"
         f"jobs:    {job_count}\n"
@@ -83,7 +84,7 @@ def rebuild_reports(folder: pathlib.Path) -> "Results":
         return _report(folder, force=True)
 
 
-def _locate(scenario: ScenarioSource, out: Folder, **overrides: int | None) -> tuple[Scenario, pathlib.Path]:
+def _locate(scenario: ScenarioSource, out: Folder, **overrides: Any) -> tuple[Scenario, pathlib.Path]:
     loaded = load_scenario(scenario, **overrides)
     return loaded, default_folder(loaded.name) if out is None else pathlib.Path(out)
 

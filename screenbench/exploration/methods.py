@@ -10,7 +10,7 @@ import numpy as np
 from screenbench._base.errors import InputError
 from screenbench.families.interface import Family
 from screenbench.plugins.registry import Registry
-from screenbench.scenario.load import labelled_method
+from screenbench.scenario.screeners import labelled_method
 from screenbench.screening.data import Data
 from screenbench.screening.fit import fit
 from screenbench.screening.method import Method

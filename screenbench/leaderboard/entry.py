@@ -120,7 +120,9 @@ def entry_of(results: Analysis) -> Entry:
     if any(NOT_RUN in cell.status for cell in results.all_cells):
         raise InputError(f"the run in {results.folder} was interrupted; finish it first")
     runs, manifest = results.contributing_runs, results.manifest
-    latest = results.runs[max(results.runs)]
+    if not manifest.has_equal_replications:
+        raise InputError("a leaderboard needs the same number of replications in every design")
+    latest, ranked = results.runs[max(results.runs)], [own for own in manifest.screeners if not own.reference]
     return Entry(
         format=FORMAT,
         scenario=manifest.name,
@@ -130,14 +132,14 @@ def entry_of(results: Analysis) -> Entry:
         hardware=sorted({machine for run in runs.values() for machine in run.hardware}),
         resumed=runs.keys() != {max(results.runs)},
         busy=results.was_busy,
-        replications=manifest.replications,
-        screeners={screener.label: _without_folders(screener.spec) for screener in manifest.screeners},
+        replications=manifest.replications_of(manifest.designs[0]),
+        screeners={screener.label: _without_folders(screener.spec) for screener in ranked},
         designs=[
             RecordedDesign(
                 name=name,
                 checksum=next(iter(cells.values())).checksum,
                 has_signal=results.has_signal(name),
-                screeners={label: _outcomes(cell, results.rows[cell]) for label, cell in cells.items()},
+                screeners={own.label: _outcomes(cells[own.label], results.rows[cells[own.label]]) for own in ranked},
             )
             for name, cells in results.cells.items()
         ],

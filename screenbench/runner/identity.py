@@ -4,7 +4,7 @@ import json
 import pathlib
 import platform
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from screenbench._base.about import VERSION, own_files
@@ -15,12 +15,14 @@ from screenbench._base.sources import Sources, file_digest, module_files, packag
 from screenbench.metrics.builtin import screenbench_metrics
 from screenbench.metrics.metric import Metric
 from screenbench.plugins.loading import Plugin
-from screenbench.scenario.model import NamedDesign, Scenario
-from screenbench.screening.method import Method
+from screenbench.scenario.model import NamedDesign, NamedScreener, Scenario
+from screenbench.screening.method import Method, Screener
+from screenbench.screening.resolve import resolve_method
+from screenbench.simulation.oracle import is_oracle
 from screenbench.simulation.seeds import digest
 from screenbench.store.manifest import DesignEntry, Manifest, MetricEntry, ScreenerEntry
 
-_BASE_CODE = ("arrays", "clock", "component", "parameters", "text", "threads")
+_BASE_CODE = ("arrays", "clock", "component", "formula", "parameters", "text", "threads")
 _COMMON_CODE = (*(f"_base/{name}.py" for name in _BASE_CODE), "kernels/*.py", "matrix/*.py", "families/**/*.py")
 _DATA_CODE = (*_COMMON_CODE, "simulation/*.py", "tables/**/*.py")
 _FIT_CODE = (*_COMMON_CODE, "screening/*.py", "store/record.py", "runner/trial.py")
@@ -44,7 +46,7 @@ class Identities:
         self._inputs: dict[pathlib.Path, set[pathlib.Path]] = {}  # a path's files, and the scripts that they source
         self.plugins_used: list[frozenset[str]] = []  # by each design and then each screener
         self._designs = [self._design(named) for named in scenario.designs]
-        self._screeners = [self._screener(label, method) for label, method in scenario.screeners.items()]
+        self._screeners = [self._screener(named) for named in scenario.screeners.values()]
         self._check_helper_names()
 
     def manifest(self, folder: pathlib.Path) -> Manifest:
@@ -62,6 +64,7 @@ class Identities:
             self._designs,
             self._screeners,
             [MetricEntry(metric.name, metric.kind, metric.better, metric.summary) for metric in metrics],
+            scenario.report,
         )
 
     @property
@@ -102,18 +105,34 @@ class Identities:
             list(named.published),
             named.design.notes(),
             named.design.family,
+            named.replications,
         )
 
-    def _screener(self, label: str, method: Method) -> ScreenerEntry:
+    def _screener(self, named: NamedScreener) -> ScreenerEntry:
+        method = named.method
         screeners = [stage.screener for stage in method.stages()]
         registered = all(self._registry.provider(screener) for screener in screeners)
-        seed = digest(self._with_digests(method.spec()))
+        seed, spec = digest(self._with_defaults(method)), self._with_digests(method.spec())
         # Nothing says whether a function in memory has changed, so its fits are never reused.
         code = self._dependencies(method.uses())
         code += [] if registered else [uuid.uuid4().hex]
-        key = digest(seed, self._fit_code, self._version("numpy"), self._version("numba"), code)
+        key = digest(seed, spec, self._fit_code, self._version("numpy"), self._version("numba"), code)
         linear_on = [family for family in self._scenario.families if method.is_linear_on(family)]
-        return ScreenerEntry(label, _plain(method.spec()), seed, key, registered, linear_on)
+        variant = named.base_label, dict(named.grid)
+        return ScreenerEntry(
+            named.label, _plain(method.spec()), seed, key, registered, linear_on, *variant, is_oracle(method)
+        )
+
+    def _with_defaults(self, method: Method) -> Any:
+        """The spec of the same stages with no parameter given, or just their names if one needs some."""
+
+        def bare(stage: Method, refer: Callable[[Screener], Any]) -> dict[str, Any]:
+            return {"method": refer(stage.screener)} | ({"then": bare(stage.then, refer)} if stage.then else {})
+
+        try:
+            return self._with_digests(resolve_method(bare(method, lambda own: own), self._registry).spec())
+        except InputError:
+            return bare(method, lambda own: own.name)
 
     def _dependencies(self, uses: list[Use]) -> list[Any]:
         found = self._code(component for component, _ in uses)

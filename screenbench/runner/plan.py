@@ -22,6 +22,7 @@ from screenbench._base.threads import usable_cores
 from screenbench.runner.identity import Identities, harness_digest
 from screenbench.runner.inputs import Surroundings
 from screenbench.runner.protocol import Setup
+from screenbench.runner.shards import Shard, owners
 from screenbench.scenario.model import Scenario
 from screenbench.screening.method import Screener
 from screenbench.store.manifest import DesignEntry, Manifest, ScreenerEntry
@@ -37,12 +38,12 @@ class Plan:
     manifest: Manifest
     folder: pathlib.Path
     fresh: bool
-    missing: Mask  # designs × replications × screeners
+    missing: list[Mask]  # for each design, replications × screeners
     distinct_fits: int  # entries that differ only in name share their fits
 
     @property
     def to_fit(self) -> int:
-        return int(self.missing.sum())
+        return sum(int(table.sum()) for table in self.missing)
 
     @property
     def job_memory(self) -> int:
@@ -54,8 +55,9 @@ class Plan:
     @property
     def report_needs(self) -> tuple[int, int]:
         """Bytes of memory and of disk."""
-        designs, replications, screeners = self.missing.shape
-        sizes = designs, screeners, replications
+        manifest = self.manifest
+        replications = sum(map(manifest.replications_of, manifest.designs)) // len(manifest.designs)
+        sizes = len(manifest.designs), len(manifest.screeners), replications
         return limits.report_memory(*sizes), limits.report_bytes(*sizes)
 
     def check_room_for_reports(self) -> None:
@@ -84,7 +86,7 @@ class Plan:
 
     @property
     def tasks(self) -> int:
-        return int(self.missing.any(axis=2).sum())
+        return sum(int(table.any(axis=1).sum()) for table in self.missing)
 
     def setup(self) -> Setup:
         identities, manifest = self.identities, self.manifest
@@ -118,7 +120,7 @@ class Plan:
             return replace(screener)  # without its cached validators
 
         methods = zip(self.scenario.screeners.values(), self.manifest.screeners, strict=True)
-        specs = [(method.spec(refer), entry.seed) for method, entry in methods]
+        specs = [(named.method.spec(refer), entry.seed) for named, entry in methods]
         for module in by_value:
             cloudpickle.register_pickle_by_value(module)
         try:
@@ -130,13 +132,16 @@ class Plan:
                 cloudpickle.unregister_pickle_by_value(module)
 
 
-def make_plan(scenario: Scenario, folder: pathlib.Path, *, fresh: bool) -> Plan:
+def make_plan(scenario: Scenario, folder: pathlib.Path, *, fresh: bool, shard: Shard | None = None) -> Plan:
     identities, surroundings = Identities(scenario), Surroundings(scenario)
-    manifest = identities.manifest(folder)
+    manifest = replace(identities.manifest(folder), shards=shard.among if shard else 1)
     designs, screeners = _first_with_each_key(manifest.designs), _first_with_each_key(manifest.screeners)
-    missing = np.zeros((len(manifest.designs), manifest.replications, len(manifest.screeners)), dtype=bool)
-    missing[np.ix_(designs, range(manifest.replications), screeners)] = True
-    distinct = int(missing.sum())
+    missing = [np.zeros((0, len(manifest.screeners)), dtype=bool)] * len(manifest.designs)
+    dealt = owners(manifest, manifest.shards)
+    for i in designs:
+        missing[i] = np.zeros((len(dealt[manifest.designs[i].key]), len(manifest.screeners)), dtype=bool)
+        missing[i][np.ix_(dealt[manifest.designs[i].key] == (shard.number if shard else 1), screeners)] = True
+    distinct = sum(int(table.sum()) for table in missing)
     if (folder / FILE_NAME).exists():
         with suppress(EmptyStore), open_store(folder) as store:
             manifest = replace(
@@ -145,8 +150,8 @@ def make_plan(scenario: Scenario, folder: pathlib.Path, *, fresh: bool) -> Plan:
                 screeners=[replace(entry, key=surroundings.key_for(entry.key, store)) for entry in manifest.screeners],
             )
             for i, j in () if fresh else itertools.product(designs, screeners):
-                done = store.finished(manifest.designs[i].key, manifest.screeners[j].key, manifest.replications)
-                missing[i, done, j] = False
+                done = store.finished(manifest.designs[i].key, manifest.screeners[j].key, len(missing[i]))
+                missing[i][done, j] = False
     return Plan(scenario, identities, surroundings, manifest, folder, fresh, missing, distinct)
 
 

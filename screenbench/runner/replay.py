@@ -38,8 +38,8 @@ def prepare_replay(folder: pathlib.Path, design: str, screener: str, replication
             raise InputError(unknown("design", design, designs))
         if screener not in screeners:
             raise InputError(unknown("screener", screener, screeners))
-        if not 0 <= replication < manifest.replications:
-            raise InputError(f"the replications are numbered 0 to {manifest.replications - 1}")
+        if not 0 <= replication < (count := manifest.replications_of(designs[design])):
+            raise InputError(f"the replications are numbered 0 to {count - 1}")
         checksum = store.checksum(designs[design].key, replication)
     if not screeners[screener].replayable:
         raise InputError(f"{screener} was passed as a Python object, so its code is not stored")

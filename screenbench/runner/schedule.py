@@ -16,8 +16,8 @@ _SKIPPED = to_row(Fit("skipped", f"not tried, after {TIMEOUTS_BEFORE_SKIPPING} t
 
 
 class Schedule:
-    def __init__(self, missing: Mask) -> None:
-        """`missing` is designs × replications × screeners."""
+    def __init__(self, missing: list[Mask]) -> None:
+        """`missing` has replications × screeners for each design."""
         self._new = _tasks(missing)
         self._waiting: deque[Task] = deque()
         self._timeouts: Counter[tuple[int, int]] = Counter()
@@ -56,7 +56,7 @@ class Schedule:
                     self._waiting.appendleft(task._replace(screeners=left))
 
 
-def _tasks(missing: Mask) -> Iterator[Task]:
+def _tasks(missing: list[Mask]) -> Iterator[Task]:
     for design, table in enumerate(missing):
         for replication in np.flatnonzero(table.any(axis=1)).tolist():
             yield Task(design, replication, tuple(table[replication].nonzero()[0].tolist()))

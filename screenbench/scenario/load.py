@@ -2,8 +2,8 @@
 
 import os
 import pathlib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any
 
 from annotated_types import Ge, Gt, MinLen
@@ -13,11 +13,14 @@ from screenbench._base.errors import InputError, unknown, within
 from screenbench._base.parameters import check_values, declared_by, with_known_keys
 from screenbench.plugins.registry import Registry, installed_registry
 from screenbench.scenario.bundled import bundled_scenarios
-from screenbench.scenario.designs import cell_count, check_signal, checked_name, expand
+from screenbench.scenario.cells import expand, variation_of
+from screenbench.scenario.designs import check_signal
 from screenbench.scenario.document import read_document
-from screenbench.scenario.model import NamedDesign, Scenario
-from screenbench.screening.method import Method
-from screenbench.screening.resolve import resolve_method
+from screenbench.scenario.grids import checked_name
+from screenbench.scenario.model import NamedDesign, NamedScreener, Scenario
+from screenbench.scenario.report import check_coverage_sizes, report_options, summary_columns
+from screenbench.scenario.screeners import named_screeners, to_add
+from screenbench.store.manifest import ReportOptions
 
 ScenarioSource = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -32,23 +35,34 @@ class _Keys:
     replications: Annotated[int, Ge(1)] = 100
     timeout: Annotated[float, Gt(0)] = 600.0
     plugins: list[pathlib.Path] | pathlib.Path | None = None
+    report: Any = None
+
+
+class _NotInFile(InputError):
+    """A fault in something that was added to the scenario."""
 
 
 _KEYS = declared_by(_Keys)
+_Added = tuple[list[pathlib.Path], list[Any]]
 
 
-def load_scenario(source: ScenarioSource, **overrides: Any) -> Scenario:
-    """Validate a scenario. Overrides that are not None, such as `seed`, replace its values."""
+def load_scenario(source: ScenarioSource, add: Sequence[Any] = (), **overrides: Any) -> Scenario:
+    """Validate a scenario, with screeners to `add`. Overrides that are not None, such as `seed`, replace its values."""
+    added = [*map(to_add, add)]
     overrides = {name: _KEYS[name].check(value) for name, value in overrides.items() if value is not None}
     if isinstance(source, Mapping):
         try:
-            return _build(source, overrides, None)
+            return _build(source, overrides, added, None)
+        except _NotInFile:
+            raise
         except InputError as error:
             place = "".join(f"[{step!r}]" for step in error.location)
             raise InputError(f"scenario{place}: {error}") from None
     document = read_document(_find(pathlib.Path(source)))
     try:
-        return _build(document.content, overrides, document.path.resolve())
+        return _build(document.content, overrides, added, document.path.resolve())
+    except _NotInFile:
+        raise
     except InputError as error:
         raise InputError(document.explain(error)) from None
 
@@ -63,23 +77,37 @@ def _find(path: pathlib.Path) -> pathlib.Path:
     raise InputError(unknown("scenario file or bundled name", str(path), [*nearby, *bundled]))
 
 
-def _build(content: Any, overrides: Mapping[str, Any], file: pathlib.Path | None) -> Scenario:
-    keys = _Keys(**check_values(_KEYS, with_known_keys(content, _KEYS) | dict(overrides)))
-    folder = file.parent if file else pathlib.Path.cwd()
+def _build(content: Any, overrides: Mapping[str, Any], added: Sequence[_Added], file: pathlib.Path | None) -> Scenario:
+    content = with_known_keys(content, _KEYS) | dict(overrides)
+    keys = _Keys(**check_values(_KEYS, content))
+    folder, located = file.parent if file else pathlib.Path.cwd(), dict[pathlib.Path, pathlib.Path]()
     listed = [keys.plugins] if isinstance(keys.plugins, pathlib.Path) else keys.plugins or []
 
     def locate(path: pathlib.Path) -> pathlib.Path:
-        return (folder / path.expanduser()).resolve()
+        return located.setdefault(path, (folder / path.expanduser()).resolve())
 
-    files = tuple(dict.fromkeys(map(locate, listed)))
+    files = tuple(dict.fromkeys(map(locate, [*listed, *(file for own, _ in added for file in own)])))
     with within("plugins"):
         registry = installed_registry().with_plugin_files(files, locate)
     with within("screeners"):
-        screeners = _screeners(keys.screeners, registry)
+        screeners = named_screeners(keys.screeners, registry)
+    with within("report"):
+        report = report_options(keys.report or {}, screeners)
+    specs = keys.screeners
+    if added:
+        specs, screeners, focus = _with_added(specs, screeners, [spec for _, own in added for spec in own], registry)
+        report = replace(report, focus=focus)
     with within("designs"):
-        designs = _designs(keys.designs, screeners, registry)
-    limits.enforce(len(designs) * len(screeners) * keys.replications, limits.FITS, "fits", "replications")
+        designs = _designs(keys.designs, screeners, summary_columns(report, registry), registry)
+    if "replications" in overrides:
+        designs = tuple(replace(named, replications=None) for named in designs)
+    fits = len(screeners) * sum(named.replications or keys.replications for named in designs)
+    limits.enforce(fits, limits.FITS, "fits", "replications")
+    for named in designs:
+        _check_sizes(named, screeners, report)
     name = checked_name(keys.name or (file.stem if file else "scenario"), "name")
+    content |= {"name": name, "plugins": list(files), "screeners": specs, "report": asdict(report)}
+    content |= {"designs": [*map(_without_replications, keys.designs)]} if "replications" in overrides else {}
     return Scenario(
         name,
         keys.description,
@@ -91,38 +119,46 @@ def _build(content: Any, overrides: Mapping[str, Any], file: pathlib.Path | None
         files,
         registry,
         file,
+        report,
+        content,
+        located,
     )
 
 
-def labelled_method(spec: Any, registry: Registry, default_label: Callable[[Method], str]) -> tuple[str, Method]:
-    given = with_known_keys(spec, ("label",)) if isinstance(spec, Mapping) else {"method": spec}
-    label = given.pop("label", None)
-    method = resolve_method(given, registry)
-    return checked_name(default_label(method) if label is None else label, "label"), method
+def _without_replications(design: Any) -> dict[str, Any]:
+    given = with_known_keys(design, ("replications", "cases"))
+    given.pop("replications", None)
+    return given | ({"cases": [*map(_without_replications, given["cases"])]} if given.get("cases") else {})
 
 
-def _screeners(specs: list[Any], registry: Registry) -> dict[str, Method]:
-    limits.enforce(len(specs), limits.SCREENERS, "screeners")
-    screeners: dict[str, Method] = {}
-    for position, spec in enumerate(specs):
-        with within(position):
-            label, method = labelled_method(spec, registry, lambda method: method.screener.name)
-            if label in screeners:
-                raise InputError(f"the label {label!r} is used twice; give each screener its own `label`")
-            screeners[label] = method
-    return screeners
+def _with_added(
+    specs: list[Any], screeners: Mapping[str, NamedScreener], added: list[Any], registry: Registry
+) -> tuple[list[Any], dict[str, NamedScreener], list[str]]:
+    """All the specs and screeners, and the labels of those added. One that the scenario has is only put in focus."""
+    focus: list[str] = []
+    for spec in added:
+        try:
+            own = named_screeners([spec], registry)
+            if any(k not in screeners or screeners[k].method.spec() != own[k].method.spec() for k in own):
+                screeners = named_screeners(specs := [*specs, spec], registry)
+        except InputError as error:
+            raise _NotInFile(f"--add: {error}") from None
+        focus += own
+    return specs, dict(screeners), list(dict.fromkeys(focus))
 
 
-def _designs(specs: list[Any], screeners: Mapping[str, Method], registry: Registry) -> tuple[NamedDesign, ...]:
+def _designs(
+    specs: list[Any], screeners: Mapping[str, NamedScreener], columns: list[str], registry: Registry
+) -> tuple[NamedDesign, ...]:
     total = 0
     for position, spec in enumerate(specs):
         with within(position):
-            total += cell_count(spec)
+            total += variation_of(spec).count
             limits.enforce(total, limits.DESIGNS, "designs, counting each grid cell,", "grid")
     designs: dict[str, NamedDesign] = {}
     for position, spec in enumerate(specs):
         with within(position):
-            for named in expand(spec, f"design {position + 1}", screeners, registry):
+            for named in expand(spec, f"design {position + 1}", screeners, columns, registry):
                 if named.name in designs:
                     raise InputError(f"the design {named.name!r} is listed twice", "name")
                 _check_feasible(named, screeners)
@@ -130,14 +166,25 @@ def _designs(specs: list[Any], screeners: Mapping[str, Method], registry: Regist
     return tuple(designs.values())
 
 
-def _check_feasible(named: NamedDesign, screeners: Mapping[str, Method]) -> None:
+def _check_feasible(named: NamedDesign, screeners: Mapping[str, NamedScreener]) -> None:
     design = named.design
     check_signal(design)
-    for label, method in screeners.items():
+    for label, method in ((label, own.method) for label, own in screeners.items()):
         try:
             method.check_takes(design.family)
+            if not design.can_validate and any(stage.rule.criterion == "validation" for stage in method.stages()):
+                raise InputError("a design drawn whole by `data` has no validation sample; use criterion: cv")
         except InputError as error:
             raise InputError(f"the screener {label!r} does not suit the design {named.name!r}: {error}") from None
         for column in method.keep:
             if isinstance(column, str) or not 0 <= column < design.d:
                 raise InputError(f"{label} keeps {column!r}, but the columns here are numbered 0 to {design.d - 1}")
+
+
+def _check_sizes(named: NamedDesign, screeners: Mapping[str, NamedScreener], report: ReportOptions) -> None:
+    n, d = named.design.n, named.design.d
+    for own in screeners.values():
+        with within("screeners", own.position):
+            own.method.sized(n, d)
+    with within("report"):
+        check_coverage_sizes(report, n, d)

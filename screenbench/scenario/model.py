@@ -8,7 +8,7 @@ from typing import Any
 from screenbench.plugins.registry import Registry
 from screenbench.screening.method import Method
 from screenbench.simulation.design import Design
-from screenbench.store.manifest import Published
+from screenbench.store.manifest import Published, ReportOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +18,16 @@ class NamedDesign:
     grid: Mapping[str, Any]
     design: Design
     published: tuple[Published, ...]
+    replications: int | None  # in place of the scenario's
+
+
+@dataclass(frozen=True, eq=False)
+class NamedScreener:
+    label: str
+    base_label: str  # before a grid added its values
+    grid: Mapping[str, Any]
+    method: Method
+    position: int  # of its entry in the scenario
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +38,13 @@ class Scenario:
     replications: int
     timeout: float
     designs: tuple[NamedDesign, ...]
-    screeners: Mapping[str, Method]  # by label
+    screeners: Mapping[str, NamedScreener]  # by label
     plugin_files: tuple[pathlib.Path, ...]
     registry: Registry
     file: pathlib.Path | None
+    report: ReportOptions
+    content: Mapping[str, Any]  # as it was given, with any overrides and added screeners
+    located: Mapping[pathlib.Path, pathlib.Path]  # the file that each path in it names
 
     @property
     def families(self) -> list[str]:

@@ -31,16 +31,20 @@ class DesignEntry:
     published: list[Published]
     notes: list[str]
     response_family: str = "gaussian"
+    replications: int | None = None  # in place of the scenario's
 
 
 @dataclass(frozen=True)
 class ScreenerEntry:
     label: str
     spec: dict[str, Any]
-    seed: str  # from the method and its parameters
-    key: str  # from those, its code and its packages' versions
+    seed: str  # from the method alone, so that its variants draw the same numbers
+    key: str  # from that, its parameters, its code and its packages' versions
     replayable: bool  # false for a function passed from Python
     linear_on: list[str] = field(default_factory=list)  # the families whose responses it takes as plain numbers
+    base_label: str = ""  # before a grid added its values
+    grid: dict[str, Any] = field(default_factory=dict)
+    reference: bool = False  # it knows the truth, and so is never ranked
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,12 @@ class MetricEntry:
     kind: Kind
     better: Direction | None
     summary: str
+
+
+@dataclass(frozen=True)
+class ReportOptions:
+    coverage_at: list[str] = field(default_factory=list)  # sizes, as formulas
+    focus: list[str] = field(default_factory=list)  # labels
 
 
 @dataclass(frozen=True)
@@ -64,6 +74,15 @@ class Manifest:
     designs: list[DesignEntry]
     screeners: list[ScreenerEntry]
     plugin_metrics: list[MetricEntry]
+    report: ReportOptions = field(default_factory=ReportOptions)
+    shards: int = 1  # among which its replications were dealt
+
+    def replications_of(self, design: DesignEntry) -> int:
+        return design.replications or self.replications
+
+    @property
+    def has_equal_replications(self) -> bool:
+        return len(set(map(self.replications_of, self.designs))) == 1
 
     def to_json(self) -> str:
         return json.dumps(_adapter().dump_python(self, by_alias=True))

@@ -43,10 +43,14 @@ class Store:
         self._connection, self._execute, self._path, self._version = connection, connection.execute, path, version
 
     @cached_property
-    def _stored_fit(self) -> str:
-        """A store that is only read is not migrated, so it may lack later columns."""
-        present = {row[0] for row in self._execute("SELECT name FROM pragma_table_info('fits')")}
-        return ", ".join(name if name in present else "NULL" for name in COLUMNS[Fit])
+    def _stored(self) -> dict[type, str]:
+        """Each record's columns. A store that is only read is not migrated, so it may lack later ones."""
+
+        def listed(kind: type[Fit] | type[Truth], table: str) -> str:
+            present = {row[0] for row in self._execute("SELECT name FROM pragma_table_info(?)", (table,))}
+            return ", ".join(name if name in present else "NULL" for name in COLUMNS[kind])
+
+        return {Fit: listed(Fit, "fits"), Truth: listed(Truth, "truths")}
 
     def commit(self) -> None:
         self._connection.commit()
@@ -56,7 +60,7 @@ class Store:
         for table in ("scenario", "plugin_metrics"):
             self._execute(f"DELETE FROM {table}")
         if fresh:
-            cells = ((d.key, s.key, manifest.replications) for d in manifest.designs for s in manifest.screeners)
+            cells = ((d.key, s.key, manifest.replications_of(d)) for d in manifest.designs for s in manifest.screeners)
             self._connection.executemany(f"DELETE FROM fits WHERE {_CELL}", cells)
         self._execute("INSERT INTO scenario VALUES (?)", (manifest.to_json(),))
         run = self._execute("SELECT coalesce(max(id), 0) + 1 FROM runs").fetchone()[0]
@@ -121,7 +125,7 @@ class Store:
         return [row[0] for row in self._execute(query, (design, screener, replications))]
 
     def truths(self, design: str, replications: int) -> dict[int, Truth]:
-        query = f"SELECT replication, {_TRUTH} FROM truths WHERE design = ? AND replication < ?"
+        query = f"SELECT replication, {self._stored[Truth]} FROM truths WHERE design = ? AND replication < ?"
         return {row[0]: from_row(Truth, row[1:]) for row in self._execute(query, (design, replications))}
 
     def fits(self, design: str, screener: str, replications: int, timeout: float) -> Iterator[tuple[int, int, Fit]]:
@@ -129,7 +133,7 @@ class Store:
 
         One that finished under a longer time-out than this counts as timed out, but stays stored as it is.
         """
-        query = f"SELECT replication, run, {self._stored_fit} FROM fits WHERE {_CELL} ORDER BY replication"
+        query = f"SELECT replication, run, {self._stored[Fit]} FROM fits WHERE {_CELL} ORDER BY replication"
         for row in self._execute(query, (design, screener, replications)):
             fit = from_row(Fit, row[2:])
             if fit.status == "ok" and fit.seconds > timeout:

@@ -1,5 +1,6 @@
 import contextlib
 import errno
+import json
 import os
 import resource
 import shutil
@@ -193,7 +194,13 @@ def test_a_format_1_manifest_is_written_again_with_all_that_it_had():
     with contextlib.closing(sqlite3.connect(folder / "results.sqlite")) as store:
         [[stored_text]] = store.execute("SELECT manifest FROM scenario")
     written = screenbench.load(folder).manifest.to_json()
-    assert written.replace(', "response_family": "gaussian"', "").replace(', "linear_on": []', "") == stored_text
+
+    def within(old, new):
+        if isinstance(old, dict):
+            return all(within(value, new[key]) for key, value in old.items())
+        return all(map(within, old, new)) and len(old) == len(new) if isinstance(old, list) else old == new
+
+    assert within(json.loads(stored_text), json.loads(written))
 
 
 def test_functions_and_estimators_run_from_a_dict_and_are_never_reused(tmp_path):
