@@ -16,6 +16,7 @@ from screenbench._base.clock import NO_TIME, Span
 from screenbench.analysis.outcomes import measure, outcome_of
 from screenbench.metrics.builtin import applies, screenbench_metrics
 from screenbench.metrics.metric import Metric
+from screenbench.metrics.ranking import coverage_at, coverage_name
 from screenbench.store.manifest import DesignEntry, Manifest, MetricEntry, ScreenerEntry
 from screenbench.store.record import RANKS_KEPT, Fit, Truth
 from screenbench.store.sqlite import Store
@@ -46,6 +47,7 @@ class Cell:
     missed: Counter[int] = field(default_factory=Counter)  # by a true column's place among the true ones
     true_columns: list[int] | None = None  # where they are the same in every replication
     true_count: int = 0  # the most in any replication
+    has_one_true_count: bool = False
     first_path: Fit | None = None  # replication 0, if it has a path
     first_failures: dict[str, Fit] = field(default_factory=dict)  # one example of each status
 
@@ -53,6 +55,10 @@ class Cell:
         """The finished fits' values, sorted, with a missing one counted as larger than any other."""
         values = self.values[metric][self.finished]
         return np.sort(np.where(np.isnan(values), np.inf, values))
+
+    def is_large(self, size: float) -> bool:
+        """Whether a model of this size is much larger than the true one."""
+        return size >= max(2 * self.true_count, self.true_count + 3)
 
     @property
     def support(self) -> Array:
@@ -90,20 +96,23 @@ def _built_in_metrics(manifest: Manifest) -> list[Metric]:
     """Those that some design can have, but for any whose name a stored run's plugin had used before it was ours."""
     families = {"gaussian", *(design.response_family for design in manifest.designs)}
     ours = [metric for metric in screenbench_metrics() if metric.name not in (m.name for m in manifest.plugin_metrics)]
-    return [metric for metric in ours if any(applies(metric.name, family) for family in families)]
+    usable = [metric for metric in ours if any(applies(metric.name, family) for family in families)]
+    return [*usable, *map(coverage_at, manifest.report.coverage_at)]
 
 
 def read_cells(store: Store, manifest: Manifest) -> Iterator[Cell]:
     metrics, entries = _built_in_metrics(manifest), metric_entries(manifest)
     for design in manifest.designs:
-        truths = store.truths(design.key, manifest.replications)
+        truths = store.truths(design.key, manifest.replications_of(design))
         checksum = hashlib.sha256("".join(truths[k].checksum for k in sorted(truths)).encode()).hexdigest()[:16]
         supports = {tuple(truth.support.tolist()) for truth in truths.values()}
         for screener in manifest.screeners:
             cell = _read_cell(store, manifest, design, screener, truths, checksum, metrics)
             _count_failures(cell, entries)
+            _drop_short_rankings(cell, manifest)
             cell.true_columns = list(next(iter(supports))) if len(supports) == 1 else None
             cell.true_count = max(map(len, supports), default=0)
+            cell.has_one_true_count = len(set(map(len, supports))) == 1
             yield cell
 
 
@@ -116,7 +125,7 @@ def _read_cell(
     checksum: str,
     metrics: list[Metric],
 ) -> Cell:
-    count = manifest.replications
+    count = manifest.replications_of(design)
     table = np.full((count, len(metrics)), np.nan)
     status, message, warnings = (np.full(count, text, dtype=object) for text in (NOT_RUN, "", ""))
     support = [""] * count
@@ -171,3 +180,10 @@ def _count_failures(cell: Cell, metrics: list[MetricEntry]) -> None:
     for entry in metrics:
         if entry.kind == "rate":
             cell.values[entry.name][np.isin(cell.status, FAILURES)] = 100.0 if entry.better == "lower" else 0.0
+
+
+def _drop_short_rankings(cell: Cell, manifest: Manifest) -> None:
+    """A short ranking can show that it covers but not that it does not, so a rate over the known ones would flatter."""
+    for values in (cell.values[coverage_name(size)] for size in manifest.report.coverage_at):
+        if np.isnan(values[cell.finished]).any():
+            values[:] = np.nan

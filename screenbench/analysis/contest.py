@@ -8,14 +8,22 @@ from functools import cached_property
 import numpy as np
 
 from screenbench._base.arrays import Floats, Indices, Mask
-from screenbench.analysis.paired import ALPHA, Paired, compare_means, compare_rates, holm, replications_to_win
+from screenbench.analysis.paired import (
+    ALPHA,
+    Paired,
+    compare_means,
+    compare_orders,
+    compare_rates,
+    holm,
+    replications_to_win,
+)
 from screenbench.store.manifest import MetricEntry
 
 _VALUES_AT_ONCE = 100_000  # so that memory does not grow with pairs × replications
 
 
 def is_contested(metric: MetricEntry) -> bool:
-    return metric.better is not None and metric.kind in ("rate", "mean")
+    return metric.better is not None and metric.kind in ("rate", "mean", "quantiles")
 
 
 def replications_to_separate(screeners: int) -> int:
@@ -100,11 +108,13 @@ def contest(metric: MetricEntry, values: Mapping[str, Floats]) -> Contest:
     labels = [label for label, row in values.items() if np.isfinite(row).any()]
     table = np.array([values[label] for label in labels]).reshape(len(labels), -1 if labels else 1)
     first, second = np.triu_indices(len(labels), 1)
-    compare = compare_rates if metric.kind == "rate" else compare_means
+    compare = {"rate": compare_rates, "mean": compare_means, "quantiles": compare_orders}[metric.kind]
     runs = np.array_split(np.arange(len(first)), 1 + len(first) * table.shape[1] // _VALUES_AT_ONCE)
     parts = [compare(table[first[run]], table[second[run]]) for run in runs]
     tests = Paired(*map(np.concatenate, zip(*parts, strict=True)))
     defined = ~np.isnan(table)
+    if metric.kind == "quantiles":  # which may be infinite, so each counts the screeners that are below it
+        table = np.array([(table < row).sum(axis=0) - (table > row).sum(axis=0) for row in table]).reshape(table.shape)
     means = np.where(defined, table, 0.0).sum(axis=1) / defined.sum(axis=1)
     return Contest(metric, labels, table.shape[1], means, defined.mean(axis=1), first, second, tests, holm(tests.p))
 

@@ -30,9 +30,9 @@ def store_plugin_metrics(store: Store, registry: Registry) -> None:
     manifest = store.manifest()
     metrics = [registry.get(Metric, entry.name) for entry in manifest.plugin_metrics]
     for design in manifest.designs if metrics else ():
-        truths = store.truths(design.key, manifest.replications)
+        truths = store.truths(design.key, manifest.replications_of(design))
         for screener in manifest.screeners:
-            fits = store.fits(design.key, screener.key, manifest.replications, manifest.timeout)
+            fits = store.fits(design.key, screener.key, manifest.replications_of(design), manifest.timeout)
             outcomes = {k: outcome_of(design, truths[k], fit) for k, _, fit in fits if fit.status == "ok"}
             for metric in metrics:
                 values = list(_values(metric, outcomes, f"{screener.label} in design {design.name!r}"))

@@ -33,6 +33,12 @@ def compare_rates(first: Floats, second: Floats) -> Paired:
         return Paired(pairs, 100 * (wins - losses) / pairs, low, high, p)
 
 
+def compare_orders(first: Floats, second: Floats) -> Paired:
+    """The exact sign test. The difference is the % of pairs where the first is larger, less the reverse."""
+    gaps = np.where(np.isnan(first) | np.isnan(second), np.nan, 100.0)
+    return compare_rates(gaps * (first > second), gaps * (first < second))
+
+
 def compare_means(first: Floats, second: Floats) -> Paired:
     """The paired t test and interval, or Hall's (1992) skew-corrected ones where those are more cautious.
 

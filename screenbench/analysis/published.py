@@ -43,7 +43,11 @@ def reproductions(results: Analysis) -> Iterator[Reproduction]:
         for printed in design.published:
             cell, column = results.cells[design.name][printed.screener], printed.column
             row = results.rows[cell]
-            value, (metric, _, suffix), is_rate = row[column], column.rpartition("_"), f"{column}_low" in row
+            value, (metric, _, suffix), is_rate = (
+                row.get(column, math.nan),
+                column.rpartition("_"),
+                f"{column}_low" in row,
+            )
             if is_rate:
                 low, high = row[f"{column}_low"], row[f"{column}_high"]
             elif suffix in QUANTILES and not math.isnan(value):

@@ -76,12 +76,16 @@ class Analysis:
         return {design: {c.metric.name: c.lead for c in self._contests(design)} for design in self.cells}
 
     def _contests(self, design: str) -> Iterator[Contest]:
-        return (contest(m, self._complete(design, m.name)) for m in self.metrics.values() if is_contested(m))
+        return (contest(m, self.contestants(design, m.name)) for m in self.metrics.values() if is_contested(m))
 
     @property
     def distinct_designs(self) -> list[str]:
         """Designs that differ only in name have the same data, which must not count twice."""
-        return list({design.key: design.name for design in self.manifest.designs}.values())
+        return list(
+            {
+                design.key: design.name for design in sorted(self.manifest.designs, key=self.manifest.replications_of)
+            }.values()
+        )
 
     @cached_property
     def overall(self) -> dict[str, Contest]:
@@ -89,7 +93,7 @@ class Analysis:
         # With no true variable, selecting nothing has full coverage.
         pooled = {"correctly_fitted": distinct, "coverage": list(filter(self.has_signal, distinct)) or distinct}
         return {
-            name: pooled_contest(self.metrics[name], [self._complete(design, name) for design in designs])
+            name: pooled_contest(self.metrics[name], [self.contestants(design, name) for design in designs])
             for name, designs in pooled.items()
         }
 
@@ -115,5 +119,6 @@ class Analysis:
         used = set().union(*(cell.runs for cell in self.all_cells))
         return {number: provenance for number, provenance in self.runs.items() if number in used}
 
-    def _complete(self, design: str, metric: str) -> dict[str, Floats]:
-        return {label: cell.values[metric] for label, cell in self.cells[design].items() if not cell.untried}
+    def contestants(self, design: str, metric: str) -> dict[str, Floats]:
+        cells = self.cells[design].items()
+        return {label: cell.values[metric] for label, cell in cells if not cell.untried and not cell.screener.reference}

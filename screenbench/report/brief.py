@@ -8,10 +8,12 @@ import numpy as np
 from screenbench.analysis.cells import FAILURES
 from screenbench.analysis.results import Analysis
 from screenbench.metrics.builtin import applies
+from screenbench.metrics.ranking import coverage_name
 from screenbench.report import tables
 from screenbench.report.cautions import cautions
 from screenbench.report.content import replay_command, scope
 from screenbench.report.document import Block, Bullets, Code, Paragraph, Section
+from screenbench.report.focus import focus_blocks
 from screenbench.report.verdict import verdict
 from screenbench.store.manifest import DesignEntry
 
@@ -20,7 +22,7 @@ _DESIGNS_SHOWN = 12
 
 def brief_report(results: Analysis, *, mark: str) -> Section:
     manifest = results.manifest
-    added = [metric.name for metric in manifest.plugin_metrics]
+    added = [*map(coverage_name, manifest.report.coverage_at), *(metric.name for metric in manifest.plugin_metrics)]
     shown = manifest.designs if len(manifest.designs) <= _DESIGNS_SHOWN else []
     blocks: list[Block] = [
         replace(
@@ -34,6 +36,7 @@ def brief_report(results: Analysis, *, mark: str) -> Section:
     if len(manifest.designs) > 1:
         blocks.append(replace(tables.overall_table(results), caption="All designs pooled (= is a tie)"))
     blocks += [Paragraph(tables.KEY.format(mark=mark)), Bullets([*verdict(results), *cautions(results)])]
+    blocks += focus_blocks(results, most_rows=_DESIGNS_SHOWN)
     return Section(f"{manifest.name}: {scope(results)}", blocks)
 
 

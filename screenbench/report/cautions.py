@@ -12,13 +12,14 @@ def has_large_model(results: Analysis, cell: Cell) -> bool:
     """Whether good coverage comes with a model much larger than the true one."""
     row, true = results.rows[cell], cell.true_count
     leads = cell.screener.label in results.leads[cell.design.name]["coverage"].marked
-    return bool(true and (leads or row["coverage"] >= 50) and row["model_size"] >= max(2 * true, true + 3))
+    return bool(true and (leads or row["coverage"] >= 50) and cell.is_large(row["model_size"]))
 
 
 def notes(results: Analysis, cell: Cell) -> str:
     """In a few words, for a table."""
     capped, warned = int(cell.at_cap.sum()), int((cell.warnings != "").sum())
     found = {
+        "reference": cell.screener.reference,
         "incomplete": cell.untried,
         "as linear": cell.as_linear,
         "large model": has_large_model(results, cell),
@@ -59,8 +60,8 @@ def cautions(results: Analysis) -> Iterator[str]:
             f"Classes or counts were screened as linear by {listing(linear, 20)}: taken as plain numbers. "
             "Test figures are then those of the selection's refit in the design's own family."
         )
-    needed = replications_to_separate(len(results.manifest.screeners))
-    if results.manifest.replications < needed:
+    needed = replications_to_separate(sum(not screener.reference for screener in results.manifest.screeners))
+    if min(map(results.manifest.replications_of, results.manifest.designs)) < needed:
         yield (
             f"Within a design, no test can separate so many screeners with fewer than {needed} replications, "
             "so none is marked."

@@ -13,8 +13,9 @@ from screenbench.analysis.results import Analysis
 from screenbench.report import tables
 from screenbench.report.cautions import cautions
 from screenbench.report.document import Block, Bullets, Code, Entry, Paragraph, Picture, Section, Table
+from screenbench.report.focus import focus_blocks
 from screenbench.report.verdict import verdict
-from screenbench.report.wording import count
+from screenbench.report.wording import count, replications_text
 
 MANY_DESIGNS = 6
 _FAILURES_SHOWN = 50
@@ -29,7 +30,8 @@ def run_report(results: Analysis, pictures: Sequence[Picture]) -> Section:
             [
                 Paragraph(" ".join([f"{tables.describe_design(design)}.", *design.notes])),
                 tables.main_table(results, design),
-                tables.further_table(results, design),
+                *tables.further_tables(results, design),
+                *tables.inclusion_tables(results, design),
             ],
             folded=many,
         )
@@ -42,6 +44,7 @@ def run_report(results: Analysis, pictures: Sequence[Picture]) -> Section:
     )
     sections = [
         Section("Verdict", opening(results)),
+        Section("In focus", list(focus_blocks(results))),
         Section("Designs", [key, *designs], searchable=many),
         Section("Printed and reproduced figures", list(_published(results))),
         Section("Figures", pictures),
@@ -56,16 +59,18 @@ def run_report(results: Analysis, pictures: Sequence[Picture]) -> Section:
 def scope(results: Analysis) -> str:
     manifest = results.manifest
     sizes = count(len(manifest.screeners), "screener"), count(len(manifest.designs), "design")
-    return f"{sizes[0]} on {sizes[1]}, with {count(manifest.replications, 'replication')} of each."
+    return f"{sizes[0]} on {sizes[1]}, with {replications_text(manifest)} of each."
 
 
 def opening(results: Analysis) -> list[Block]:
     warnings = [f"Caution: {text[0].lower()}{text[1:]}" for text in cautions(results)]
+    weights = "" if results.manifest.has_equal_replications else ", each weighted by its replications"
     return [
         Bullets([*verdict(results), *warnings]),
         tables.overall_table(results),
         Paragraph(
-            f"All designs pooled, ranked by the correctly fitted rate; = is a tie. {tables.KEY.format(mark='Bold')}"
+            f"All designs pooled{weights}, ranked by the correctly fitted rate; = is a tie. "
+            + tables.KEY.format(mark="Bold")
         ),
     ]
 

@@ -13,8 +13,10 @@ from screenbench.analysis.contest import Contest
 from screenbench.analysis.intervals import wilson
 from screenbench.analysis.published import Reproduction
 from screenbench.analysis.results import Analysis
+from screenbench.analysis.summary import has_inclusions
 from screenbench.metrics.builtin import PERCENTAGES, applies
 from screenbench.metrics.metric import QUANTILES
+from screenbench.metrics.ranking import inclusion_name
 from screenbench.report import wording
 from screenbench.report.cautions import notes
 from screenbench.report.document import Entry, Table
@@ -28,6 +30,7 @@ KEY = (
     "{mark} marks the best in a column and all that paired, Holm-adjusted tests cannot separate from it at "
     "the 5% level, unless that is every row."
 )
+_INCLUSIONS_SHOWN = 15
 _ABSENT = Entry(MISSING, math.nan)
 
 
@@ -45,13 +48,35 @@ def main_table(results: Analysis, design: DesignEntry, also: Sequence[str] = ())
     return Table(headers, rows)
 
 
-def further_table(results: Analysis, design: DesignEntry) -> Table:
+def further_tables(results: Analysis, design: DesignEntry) -> list[Table]:
     added = {metric.name for metric in results.manifest.plugin_metrics}
     names = [name for name in results.metrics if name in added or applies(name, design.response_family)]
-    table = _metric_table(results, design, [name for name in names if name not in MAIN_METRICS])
-    cells = results.cells[design.name].values()
-    rows = [[*row, failed_entry(cell.failed)] for row, cell in zip(table.rows, cells, strict=True)]
-    return Table([*table.headers, "Failed"], rows)
+    further, cells = [name for name in names if name not in MAIN_METRICS], results.cells[design.name].values()
+    found = []
+    for part in filter(None, ([name for name in further if _is_of_fit(name) == side] for side in (False, True))):
+        table = _metric_table(results, design, part)
+        rows = [[*row, failed_entry(cell.failed)] for row, cell in zip(table.rows, cells, strict=True)]
+        found.append(Table([*table.headers, "Failed"], rows))
+    return found
+
+
+def _is_of_fit(name: str) -> bool:
+    """As against the metrics of selection."""
+    return name.startswith(("estimation_", "prediction_", "relative_", "test_"))
+
+
+def inclusion_tables(results: Analysis, design: DesignEntry) -> list[Table]:
+    """One, if there are a few true variables."""
+    cells = results.cells[design.name]
+    first = next(iter(cells.values()))
+    if not has_inclusions(first) or not 1 < first.true_count <= _INCLUSIONS_SHOWN:
+        return []
+    places = range(first.true_count)
+    rates = {label: [results.rows[cell][inclusion_name(k)] for k in places] for label, cell in cells.items()}
+    headers = [f"x{j}" for j in first.true_columns] if first.true_columns else [f"No. {k + 1}" for k in places]
+    rows = [[Entry(label), *(Entry(percent(rate), rate) for rate in own)] for label, own in rates.items()]
+    named = "by its column, from 0" if first.true_columns else "in the order of their columns"
+    return [Table(["Screener", *headers], rows, f"How often each true variable is selected (%), {named}.")]
 
 
 def _metric_table(results: Analysis, design: DesignEntry, names: Sequence[str]) -> Table:
@@ -104,13 +129,21 @@ def _entry(metric: MetricEntry, cell: Cell, row: dict[str, Any], lead: bool) -> 
         if not cell.finished.any() or (name == "min_model_size" and not cell.longest_ranking and math.isnan(low)):
             return _ABSENT
         low, text, high = ("∞" if math.isnan(value) else f"{round(value, 1):g}" for value in (low, middle, high))
-        return Entry(text, 1e300 if math.isnan(middle) else middle, f"[{low}, {high}]")
+        return Entry(text, 1e300 if math.isnan(middle) else middle, f"[{low}, {high}]", lead)
     value = row[name]
     if metric.kind == "median":
         return time_entry(value) if name == "seconds" else Entry(significant(value), value)
     if metric.kind == "rate":
         return rate_entry(value, int(np.count_nonzero(~np.isnan(cell.values[name]))), lead)
-    places = {"model_size": 2, "false_positives": 2, "fdp": 3, "f1": 3}.get(name)
+    places = {
+        "model_size": 2,
+        "false_positives": 2,
+        "true_positives": 2,
+        "relative_risk": 3,
+        "relative_test_error": 3,
+        "fdp": 3,
+        "f1": 3,
+    }.get(name)
     if wording.is_percentage(name, metric.kind):
         places = wording.percent_places(value, 3 if name == "correct_zeros" else 1)
     return mean_entry(value, row[f"{name}_se"], lead, places)
@@ -128,7 +161,11 @@ def overall_table(results: Analysis) -> Table:
     for label in labels:
         failed = sum(cells[label].failed for cells in results.cells.values())
         extras[label] = cost_entries(pooled(results, label, "model_size"), pooled(results, label, "seconds"), failed)
-    return standings(results.overall["correctly_fitted"], results.overall["coverage"], extras)
+    references = [screener.label for screener in results.manifest.screeners if screener.reference]
+    ranked = {label: own for label, own in extras.items() if label not in references}
+    table = standings(results.overall["correctly_fitted"], results.overall["coverage"], ranked)
+    rows = [[Entry(label), Entry("reference", math.nan), _ABSENT, _ABSENT, *extras[label]] for label in references]
+    return Table(table.headers, [*table.rows, *rows])
 
 
 def cost_entries(sizes: Floats, times: Floats, failed: int) -> list[Entry]:
@@ -187,6 +224,7 @@ def describe_design(design: DesignEntry) -> str:
         for role in ("predictors", "coefficients", "mean", "noise", "response", "data")
         if role in spec
     ]
+    parts += [f"sd(Xβ) = {spec['signal_sd']:g}"] if "signal_sd" in spec else []
     if "groups" in spec:
         parts.append(_describe_part({"kind": "groups", **asdict(Clustering(**spec["groups"]))}))
     return f"{shape_of(design)}; {'; '.join(parts)}"

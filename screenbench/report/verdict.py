@@ -16,9 +16,10 @@ def verdict(results: Analysis) -> Iterator[str]:
     if not fitted.labels:
         yield "No screener has a complete set of fits, so none can be ranked."
         return
-    if unranked := [entry.label for entry in results.manifest.screeners if entry.label not in fitted.labels]:
+    rivals = [entry.label for entry in results.manifest.screeners if not entry.reference]
+    if unranked := [label for label in rivals if label not in fitted.labels]:
         yield f"What follows leaves out {listing(unranked)}, which did not complete every design."
-    other = " other" if unranked else ""
+    other = " other" if len(fitted.labels) < len(results.manifest.screeners) else ""
     over = " over all designs" if len(results.cells) > 1 else ""
     if fitted.means.max() == 0:
         yield f"Exact recovery: no{other} screener ever selected exactly the true model."

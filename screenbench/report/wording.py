@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from screenbench.metrics.builtin import PERCENTAGES
+from screenbench.store.manifest import Manifest
 
 MISSING = "–"
 AS_LINEAR = "As linear: the screener took the response as plain numbers, and its selection was then refitted."
@@ -63,6 +64,11 @@ def duration(seconds: float) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def replications_text(manifest: Manifest) -> str:
+    low, high = (end(map(manifest.replications_of, manifest.designs)) for end in (min, max))
+    return count(high, "replication") if low == high else f"{low:,} to {high:,} replications"
 
 
 def listing(names: Sequence[str], most: int = 6) -> str:

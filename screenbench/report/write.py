@@ -48,12 +48,18 @@ def picture_files(document: Section) -> dict[str, bytes]:
 
 
 def _paper_tables(results: Analysis) -> list[Table]:
-    key, replications = tables.KEY.format(mark="Bold"), results.manifest.replications
+    key = tables.KEY.format(mark="Bold")
     found = [replace(tables.overall_table(results), caption=f"All designs pooled; = is a tie. {key}")]
     for design in results.manifest.designs:
+        replications = results.manifest.replications_of(design)
         caption = f"{design.name}, {replications} replications: {tables.describe_design(design)}. {key}"
         found.append(replace(tables.main_table(results, design), caption=caption))
-        found.append(replace(tables.further_table(results, design), caption=f"{design.name}: further metrics."))
+        found += [
+            replace(own, caption=f"{design.name}: further metrics.") for own in tables.further_tables(results, design)
+        ]
+        found += [
+            replace(own, caption=f"{design.name}: {own.caption}") for own in tables.inclusion_tables(results, design)
+        ]
     if printed := list(reproductions(results)):
         sources = "; ".join(dict.fromkeys(item.printed.source for item in printed))
         found.append(replace(tables.published_table(printed), caption=f"Printed and reproduced figures. {sources}."))

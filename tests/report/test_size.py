@@ -24,7 +24,7 @@ def test_the_tests_of_all_pairs_are_written_out_and_not_kept(tmp_path):
     kept = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     written = pd.read_csv(tmp_path / "comparisons.csv", keep_default_na=False)
-    assert len(written) == 6 * 10 * 40 * 39 // 2
+    assert len(written) == 6 * 14 * 40 * 39 // 2
     assert kept < 16 * len(written)  # far less than the eight numbers of each row
     pd.testing.assert_frame_equal(written, results.comparisons, check_dtype=False)
 

@@ -167,7 +167,9 @@ class DesignFigures:
         criterion = used.most_common(1)[0][0]  # different criteria do not share a scale
         paths = {d: {k: fit for k, fit in fits.items() if fit.criterion == criterion} for d, fits in paths.items()}
         paths = {design: fits for design, fits in paths.items() if fits}
-        name = {"cv": "Cross-validation error", "none": "Misfit"}.get(criterion, criterion.upper())
+        name = {"cv": "Cross-validation error", "validation": "Validation error", "none": "Misfit"}.get(
+            criterion, criterion.upper()
+        )
         legend = {label: self.palette.line(label) for label in self._labels if any(label in p for p in paths.values())}
         canvas = Canvas(list(paths), "Model size", name, legend=legend)
         for panel, (design, fits) in zip(canvas.panels, paths.items(), strict=True):

@@ -1,5 +1,6 @@
 """Metrics against each parameter of a grid."""
 
+import itertools
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -8,10 +9,13 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from screenbench.analysis.cells import Cell
 from screenbench.analysis.results import Analysis
 from screenbench.report.document import Picture
 from screenbench.report.figures.canvas import Canvas, Palette, log_axis, percent_axis, shortened
-from screenbench.store.manifest import DesignEntry
+from screenbench.store.manifest import DesignEntry, ScreenerEntry
+
+_MOST_LINES = 12
 
 _PANELS = {
     "correctly_fitted": "Correctly fitted (%)",
@@ -27,21 +31,55 @@ def grid_pictures(results: Analysis, palette: Palette) -> Iterator[Picture]:
     for number, (base_name, designs) in enumerate(grids.items(), start=1):
         varied = [key for key in designs[0].grid if len({design.grid.get(key) for design in designs}) > 1]
         for key in varied:
-            others = ", ".join(other for other in varied if other != key)
+            pairs = {other: {(d.grid.get(key), d.grid.get(other)) for d in designs} for other in varied}
+            others = ", ".join(
+                other for other in varied if len(pairs[other]) > len(pairs[key])
+            )  # not those of its cases
             caption = f"{base_name}: metrics against {key}" + (f", averaged over {others}." if others else ".")
             canvas = _against(results, palette, [design for design in designs if key in design.grid], key)
             yield canvas.picture(f"grid_{number}_{re.sub(r'[^A-Za-z0-9]+', '_', key)}", caption)
 
 
+def parameter_pictures(results: Analysis) -> Iterator[Picture]:
+    """For each parameter of a screener's grid, with a line for each design and each setting of its other ones."""
+    grids: dict[str, list[ScreenerEntry]] = {}
+    for screener in (screener for screener in results.manifest.screeners if screener.grid):
+        grids.setdefault(screener.base_label, []).append(screener)
+    for number, (label, variants) in enumerate(grids.items(), start=1):
+        for key in (key for key in variants[0].grid if len({own.grid.get(key) for own in variants}) > 1):
+            lines: dict[str, dict[Any, list[Cell]]] = {}
+            for design, own in itertools.product(results.cells, (own for own in variants if key in own.grid)):
+                name = ", ".join([design, *(f"{k}={value}" for k, value in own.grid.items() if k != key)])
+                lines.setdefault(name, {})[own.grid[key]] = [results.cells[design][own.label]]
+            shown = dict(list(lines.items())[:: math.ceil(len(lines) / _MOST_LINES)])
+            caption = f"{label}: metrics against {key}." + f" Shown are {len(shown)} of {len(lines)} lines." * (
+                shown != lines
+            )
+            canvas = _curves(results, Palette(list(shown)), shown, key, joined=True)
+            yield canvas.picture(f"screener_{number}_{re.sub(r'[^A-Za-z0-9]+', '_', key)}", caption)
+
+
 def _against(results: Analysis, palette: Palette, designs: list[DesignEntry], key: str) -> Canvas:
-    values = list(dict.fromkeys(design.grid[key] for design in designs))
+    lines: dict[str, dict[Any, list[Cell]]] = {screener.label: {} for screener in results.manifest.screeners}
+    for label, design in itertools.product(lines, designs):
+        lines[label].setdefault(design.grid[key], []).append(results.cells[design.name][label])
+    return _curves(results, palette, lines, key)
+
+
+def _curves(
+    results: Analysis, palette: Palette, lines: dict[str, dict[Any, list[Cell]]], key: str, *, joined: bool = False
+) -> Canvas:
+    """Each line has, for each value of the key, the cells to average."""
+    values = list(dict.fromkeys(value for line in lines.values() for value in line))
     numeric = not any(isinstance(value, str) for value in values)
     values = sorted(values) if numeric else values
-    labels = [screener.label for screener in results.manifest.screeners]
+    labels = list(lines)
 
-    def curve(label: str, metric: str) -> list[float]:
-        groups = ([results.cells[d.name][label] for d in designs if d.grid[key] == value] for value in values)
-        return [np.mean([math.nan if c.untried else results.rows[c][metric] for c in group]) for group in groups]
+    def curve(label: str, metric: str) -> list[Any]:
+        groups = (lines[label].get(value, []) for value in values)
+        return [
+            np.mean([math.nan if c.untried else results.rows[c][metric] for c in own] or math.nan) for own in groups
+        ]
 
     curves = {metric: np.array([curve(label, metric) for label in labels]) for metric in _PANELS}
     if not (curves["prediction_error"] > 0).any():
@@ -54,7 +92,7 @@ def _against(results: Analysis, palette: Palette, designs: list[DesignEntry], ke
             panel.plot(
                 values if numeric else range(len(values)),
                 line,
-                **palette.line(label) if numeric else palette.points(label),
+                **palette.line(label) if numeric or joined else palette.points(label),
             )
         _parameter_axis(panel, values, numeric)
         if metric == "prediction_error":

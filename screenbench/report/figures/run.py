@@ -8,7 +8,7 @@ from screenbench.analysis.results import Analysis
 from screenbench.report.document import Picture
 from screenbench.report.figures.canvas import Palette, house_style
 from screenbench.report.figures.designs import DesignFigures
-from screenbench.report.figures.grids import grid_pictures
+from screenbench.report.figures.grids import grid_pictures, parameter_pictures
 
 _MOST_PANELS = 12
 _MOST_GRID_FIGURES = 12
@@ -25,6 +25,7 @@ def run_pictures(results: Analysis) -> list[Picture]:
         return [
             *figures.rates(),
             *islice(grid_pictures(results, palette), _MOST_GRID_FIGURES),
+            *islice(parameter_pictures(results), _MOST_GRID_FIGURES),
             *figures.budget(),
             *figures.frontier(),
             *figures.missed(),
