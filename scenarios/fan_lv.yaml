@@ -17,13 +17,13 @@ designs:
             are all multiples of 0.5%.
           replications: 200
         where: {d: 100, n: 20}
-        SIS keeping 19: {coverage: 2.5}
-        ISIS keeping 19: &always {coverage: 100}
-      - {<<: *source, where: {d: 100, n: 50}, SIS keeping 49: {coverage: 49.0}, ISIS keeping 49: *always}
-      - {<<: *source, where: {d: 100, n: 70}, SIS keeping 69: {coverage: 74.0}, ISIS keeping 69: *always}
-      - {<<: *source, where: {d: 1000, n: 20}, SIS keeping 19: {coverage: 0}, ISIS keeping 19: *always}
-      - {<<: *source, where: {d: 1000, n: 50}, SIS keeping 49: {coverage: 0}, ISIS keeping 49: *always}
-      - {<<: *source, where: {d: 1000, n: 70}, SIS keeping 69: {coverage: 0}, ISIS keeping 69: *always}
+        SIS: {coverage: 2.5}
+        ISIS: &always {coverage: 100}
+      - {<<: *source, where: {d: 100, n: 50}, SIS: {coverage: 49.0}, ISIS: *always}
+      - {<<: *source, where: {d: 100, n: 70}, SIS: {coverage: 74.0}, ISIS: *always}
+      - {<<: *source, where: {d: 1000, n: 20}, SIS: {coverage: 0}, ISIS: *always}
+      - {<<: *source, where: {d: 1000, n: 50}, SIS: {coverage: 0}, ISIS: *always}
+      - {<<: *source, where: {d: 1000, n: 70}, SIS: {coverage: 0}, ISIS: *always}
 
   - <<: *hidden
     name: hidden, larger n
@@ -33,7 +33,7 @@ designs:
     published:
       source: Tian and Feng 2021
       replications: 200
-      SIS keeping 69:
+      SIS:
         min_model_size_q05: 227
         min_model_size_q25: 317
         min_model_size_q50: 397
@@ -41,10 +41,6 @@ designs:
         min_model_size_q95: 922
 
 screeners:
-  - {method: sis, size: 19, label: SIS keeping 19}
-  - {method: sis, size: 49, label: SIS keeping 49}
-  - {method: sis, size: 69, label: SIS keeping 69}
-  - {method: isis, size: 19, label: ISIS keeping 19}
-  - {method: isis, size: 49, label: ISIS keeping 49}
-  - {method: isis, size: 69, label: ISIS keeping 69}
-  - {method: isis, label: ISIS}  # with its default of n / log n
+  - {method: sis, size: n-1, label: SIS}
+  - {method: isis, size: n-1, label: ISIS}
+  - {method: isis, label: ISIS keeping n/log n}

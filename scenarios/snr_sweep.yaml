@@ -1,6 +1,7 @@
 description: >
-  The designs of Hastie, Tibshirani and Tibshirani 2020, tuned here by cross-validation. They found that the
-  lasso predicts better at low signal-to-noise ratios, and forward selection and best subset at high ones.
+  The study of Hastie, Tibshirani and Tibshirani 2020, with every method tuned on a validation sample of n, and swap
+  standing in for best subset. They found that the lasso predicts better at low signal-to-noise ratios, forward
+  selection and best subset at high ones, and the relaxed lasso about as well as the better of them throughout.
 replications: 20
 
 designs:
@@ -17,6 +18,8 @@ designs:
   - {<<: *sweep, name: "n 100, d 1000", n: 100, d: 1000, coefficients: {kind: equally_spaced, size: 10}}
 
 screeners:
-  - {method: lasso, criterion: cv}
-  - {method: forward, criterion: cv, max_size: 30}
-  - {method: swap, criterion: cv, max_size: 30}
+  - {method: lasso, criterion: validation}
+  - {method: lasso, relaxed: true, criterion: validation, label: relaxed lasso}
+  - {method: forward, criterion: validation, max_size: 50}
+  - {method: swap, criterion: validation, max_size: 50}
+  - oracle
