@@ -12,6 +12,8 @@ from screenbench._base.errors import InputError
 Content = str | bytes | Iterator[str]
 
 _LOCK, _LEDGER = ".screenbench.lock", ".screenbench.json"
+STUDY = "study"  # the subfolder of a run with a copy of its scenario and code
+SCENARIO_FILE, DATA_LIST = "scenario.yaml", "data.sha256"  # in it
 
 
 def default_folder(name: str) -> pathlib.Path:
@@ -36,6 +38,10 @@ def locked(folder: pathlib.Path) -> Iterator[None]:
                 "with locks (on Lustre, `-o flock`)"
             ) from None
         yield
+
+
+def is_copy_of_study(folder: pathlib.Path) -> bool:
+    return folder.name == STUDY and (folder.parent / _LEDGER).exists()
 
 
 def write_atomically(path: pathlib.Path, content: Content) -> None:

@@ -14,6 +14,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
+from screenbench._base.folder import is_copy_of_study
+
 _SCRIPT_SUFFIXES = (".R", ".r", ".jl", ".sh", ".c", ".cpp")
 _CODE_SUFFIXES = (".py", ".so", ".dylib", *_SCRIPT_SUFFIXES)
 _DISTRIBUTION_NAMES = {"sklearn": "scikit-learn"}
@@ -85,6 +87,10 @@ def module_files(name: str) -> list[pathlib.Path]:
     return _files_under(code_of(name.partition(".")[0], []))
 
 
+def is_code(path: pathlib.Path) -> bool:
+    return path.suffix in _CODE_SUFFIXES
+
+
 def is_local(path: pathlib.Path) -> bool:
     """Whether code can change without any package's version changing."""
     installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
@@ -135,7 +141,7 @@ def _paths_under(places: list[pathlib.Path]) -> list[pathlib.Path]:
 
 
 def _files_under(places: list[pathlib.Path]) -> list[pathlib.Path]:
-    return [file for file in _paths_under(places) if file.suffix in _CODE_SUFFIXES and not file.name.startswith(".")]
+    return [file for file in _paths_under(places) if is_code(file) and not file.name.startswith(".")]
 
 
 def _nearby(folder: pathlib.Path, suffix: str) -> list[pathlib.Path]:
@@ -145,6 +151,7 @@ def _nearby(folder: pathlib.Path, suffix: str) -> list[pathlib.Path]:
         here = pathlib.Path(parent)
         stop = len(here.parts) >= len(folder.parts) + 3 or not {"pyvenv.cfg", "conda-meta"}.isdisjoint(names + children)
         children[:] = [] if stop else [child for child in children if child[0] != "." and child != "site-packages"]
+        children[:] = [child for child in children if not is_copy_of_study(here / child)]
         found += [here / name for name in names if name.lower().endswith(suffix.lower()) and name[0] != "."]
     return [file for file in found if file.is_file()]
 

@@ -2,18 +2,20 @@
 
 import os
 import pathlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from screenbench._base.errors import RunError
-from screenbench._base.folder import Ledger, default_folder, locked
+from screenbench._base.errors import InputError, RunError
+from screenbench._base.folder import STUDY, Ledger, default_folder, locked
 from screenbench._base.machine import available_memory
 from screenbench.analysis.outcomes import store_plugin_metrics
 from screenbench.report import REPORT_FILES
 from screenbench.report.wording import replications_text
 from screenbench.runner.execute import Backend, Execution, LocalBackend, Progress
 from screenbench.runner.plan import Plan, make_plan
+from screenbench.runner.shards import Shard
 from screenbench.scenario.load import ScenarioSource, load_scenario
 from screenbench.scenario.model import Scenario
 from screenbench.store.sqlite import FILE_NAME, open_store
@@ -33,6 +35,8 @@ def run(
     seed: int | None = None,
     fresh: bool = False,
     scheduler: Any = None,
+    add: Any = (),
+    copy_data: bool = False,
     watch: Callable[[Progress], None] = lambda progress: None,
 ) -> "Results":
     """Run a scenario, reusing the fits already stored in `out`, and write its reports there.
@@ -46,22 +50,43 @@ def run(
     replications, seed : replace the scenario's.
     fresh : discard this scenario's stored fits first.
     scheduler : a Dask scheduler's address, or a `distributed.Client`, to run on.
+    add : further screeners, to set against the scenario's: names, mappings, functions, or Python or R files.
+    copy_data : keep a copy of the data files in the folder, beside the scenario and its code.
     watch : called with the progress a few times a second.
     """
-    loaded, folder = _locate(scenario, out, replications=replications, seed=seed)
+    added = list(add) if isinstance(add, list | tuple) else [add]
+    loaded, folder = locate(scenario, out, None, add=added, replications=replications, seed=seed)
     with locked(folder):
-        plan = make_plan(loaded, folder, fresh=fresh)
+        fit_all(make_plan(loaded, folder, fresh=fresh), jobs, scheduler, watch, copy_data=copy_data)
+        return write_out(folder, force=False)
+
+
+def fit_all(
+    plan: Plan, jobs: int | None, scheduler: Any, watch: Callable[[Progress], None], *, copy_data: bool
+) -> Progress:
+    """In a folder that is locked."""
+    study = partial(plan.identities.layout.contents, with_data=copy_data)
+    files = study([])
+    if plan.manifest.shards == 1:
         plan.check_room_for_reports()
-        _ledger(folder).claim(REPORT_FILES)
-        with _backend(plan, jobs, scheduler) as backend, open_store(folder, create=True) as store:
-            Execution(plan, store, backend, watch).run()
-            store_plugin_metrics(store, loaded.registry)
-        return _report(folder, force=False)
+    claim(plan.folder, files)
+    with _backend(plan, jobs, scheduler) as backend, open_store(plan.folder, create=True) as store:
+        execution = Execution(plan, store, backend, watch)
+        store.keep_study(files)
+        progress = execution.run()
+        store_plugin_metrics(store, plan.scenario.registry)
+        inputs = (item for entry in plan.manifest.designs + plan.manifest.screeners for item in store.inputs(entry.key))
+        if read := [pathlib.Path(item.name) for item in inputs if item.kind == "file" and not item.made]:
+            store.keep_study(study(read))
+    return progress
 
 
-def preview(scenario: ScenarioSource, out: Folder, *, jobs: int | None, fresh: bool, **overrides: int | None) -> str:
+def claim(folder: pathlib.Path, study: Iterable[str]) -> None:
+    _ledger(folder).claim([*REPORT_FILES, *(f"{STUDY}/{name}" for name in study)])
+
+
+def preview(plan: Plan, jobs: int | None) -> str:
     """What `run` would do."""
-    plan = make_plan(*_locate(scenario, out, **overrides), fresh=fresh)
     designs, screeners = len(plan.manifest.designs), len(plan.manifest.screeners)
     job_count, (memory, disk) = plan.jobs(jobs), plan.report_needs
     return (
@@ -81,12 +106,20 @@ def rebuild_reports(folder: pathlib.Path) -> "Results":
     with open_store(folder):  # before the lock, which would create a mistyped folder
         pass
     with locked(folder):
-        return _report(folder, force=True)
+        return write_out(folder, force=True)
 
 
-def _locate(scenario: ScenarioSource, out: Folder, **overrides: Any) -> tuple[Scenario, pathlib.Path]:
+def locate(
+    scenario: ScenarioSource, out: Folder, shard: Shard | None, **overrides: Any
+) -> tuple[Scenario, pathlib.Path]:
+    """The scenario, and its output folder."""
     loaded = load_scenario(scenario, **overrides)
-    return loaded, default_folder(loaded.name) if out is None else pathlib.Path(out)
+    usual = default_folder(loaded.name)
+    usual = usual.with_name(f"{usual.name}-shards") / f"{shard.number}-of-{shard.among}" if shard else usual
+    folder = usual if out is None else pathlib.Path(out)
+    if loaded.file and loaded.file.is_relative_to(folder.resolve() / STUDY):
+        raise InputError(f"the scenario is {folder}'s own copy, which a run there would replace; give another --out")
+    return loaded, folder
 
 
 def _ledger(folder: pathlib.Path) -> Ledger:
@@ -101,7 +134,7 @@ def _backend(plan: Plan, jobs: int | None, scheduler: Any) -> AbstractContextMan
     return dask_backend(scheduler, jobs)
 
 
-def _report(folder: pathlib.Path, *, force: bool) -> "Results":
+def write_out(folder: pathlib.Path, *, force: bool) -> "Results":
     # Imported only now, so that the workers need not wait for pandas.
     from screenbench.api.results import load
     from screenbench.report.write import write_reports

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
-from screenbench.analysis.cells import Cell
+import numpy as np
+
+from screenbench.analysis.cells import NOT_RUN, Cell
 from screenbench.analysis.contest import replications_to_separate
 from screenbench.analysis.results import Analysis
 from screenbench.report.wording import count, listing
+from screenbench.runner.shards import owners
 
 
 def has_large_model(results: Analysis, cell: Cell) -> bool:
@@ -55,6 +58,8 @@ def cautions(results: Analysis) -> Iterator[str]:
             f"Fits were skipped or not reached for {_tallied(incomplete, 'design')}. "
             "Those rows have no rates and are left out of rankings."
         )
+    if shards := unfinished_shards(results):
+        yield shards
     if linear := list(dict.fromkeys(cell.screener.label for cell in results.all_cells if cell.as_linear)):
         yield (
             f"Classes or counts were screened as linear by {listing(linear, 20)}: taken as plain numbers. "
@@ -79,6 +84,15 @@ def cautions(results: Analysis) -> Iterator[str]:
         )
     if large:
         yield f"Coverage is bought with a model at least twice the true size by {_tallied(large, 'design')}."
+
+
+def unfinished_shards(results: Analysis) -> str:
+    among = results.manifest.shards
+    dealt, numbers = owners(results.manifest, among), set[int]()
+    for cell in results.all_cells if among > 1 else ():
+        numbers.update(dealt[cell.design.key][np.flatnonzero(cell.status == NOT_RUN)].tolist())
+    listed = listing([f"{number}/{among}" for number in sorted(numbers)], 30)
+    return f"Shards that are missing or unfinished: {listed}. Run those again, and merge again." if numbers else ""
 
 
 def _tallied(tally: dict[str, int], noun: str, most: int = 4) -> str:

@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import yaml
 
 from screenbench.analysis.cells import NOT_RUN
 from screenbench.analysis.published import reproductions
 from screenbench.analysis.results import Analysis
 from screenbench.report import tables
-from screenbench.report.cautions import cautions
+from screenbench.report.cautions import cautions, unfinished_shards
 from screenbench.report.document import Block, Bullets, Code, Entry, Paragraph, Picture, Section, Table
 from screenbench.report.focus import focus_blocks
 from screenbench.report.verdict import verdict
 from screenbench.report.wording import count, replications_text
+from screenbench.scenario.document import as_yaml
 
 MANY_DESIGNS = 6
 _FAILURES_SHOWN = 50
@@ -111,7 +111,8 @@ def _failures(results: Analysis) -> Iterator[Block]:
         which = np.flatnonzero(cell.status == status)
         title = f"{cell.screener.label} on {cell.design.name}: {status} in {len(which)} of {len(cell.status)}"
         if status == NOT_RUN:
-            yield Section(title, [Paragraph("The run was interrupted. Run the same command again to finish it.")])
+            mend = unfinished_shards(results) or "The run was interrupted. Run the same command again to finish it."
+            yield Section(title, [Paragraph(mend)], folded=len(groups) > MANY_DESIGNS)
             continue
         example = cell.first_failures[status]
         blocks: list[Block] = [Paragraph(f"Replication {which[0]}: {example.message}")]
@@ -137,14 +138,17 @@ def _warnings(results: Analysis) -> Iterator[Block]:
 def _provenance(results: Analysis) -> Iterator[Block]:
     manifest = results.manifest
     file = "a Python dict" if manifest.file is None else manifest.file.rpartition("/")[2]
-    runs = [
-        f"Fits from {run.started[:16].replace('T', ' ')} UTC, with {count(run.jobs, 'job')} on "
-        f"{' and '.join(run.hardware)}: " + ", ".join(f"{name} {version}" for name, version in run.versions.items())
-        for run in results.contributing_runs.values()
-    ]
+    starts: dict[str, str] = {}  # so that a hundred shards take one line
+    for run in sorted(results.contributing_runs.values(), key=lambda run: run.started):
+        software = ", ".join(f"{name} {version}" for name, version in run.versions.items())
+        starts.setdefault(f"with {count(run.jobs, 'job')} on {' and '.join(run.hardware)}: {software}", run.started)
+    runs = [f"Fits from {started[:16].replace('T', ' ')} UTC, {text}" for text, started in starts.items()]
     mixed = len({machine for run in results.contributing_runs.values() for machine in run.hardware}) > 1
     caution = ["The fits ran on different hardware, so their times are not comparable."] if mixed else []
     yield Bullets([f"Scenario: {file}, seed {manifest.seed}, time-out {manifest.timeout:g} s.", *runs, *caution])
     screeners = [{"label": screener.label, **screener.spec} for screener in manifest.screeners]
-    text = yaml.safe_dump(screeners, sort_keys=False, default_flow_style=None, allow_unicode=True, width=110)
-    yield Section("Screeners, with the parameters that differ from their defaults", [Code(text.strip())], folded=True)
+    yield Section(
+        "Screeners, with the parameters that differ from their defaults",
+        [Code(as_yaml(screeners).strip())],
+        folded=True,
+    )

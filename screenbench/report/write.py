@@ -9,6 +9,7 @@ from screenbench.analysis.results import Analysis
 from screenbench.report import tables
 from screenbench.report.document import Section, Table
 from screenbench.report.spreadsheet import csv_pieces, to_csv
+from screenbench.report.study import study_files
 from screenbench.runner.identity import harness_digest
 
 
@@ -16,7 +17,8 @@ def write_reports(results: Analysis, ledger: Ledger, *, force: bool) -> None:
     summary = to_csv(results.summary)
     code = harness_digest(("report/**/*.py", "report/templates/*", "analysis/*.py", "metrics/*.py"))
     shown = (results.manifest.to_json(), summary, str(results.contributing_runs), str(results.folder), code)
-    stamp = hashlib.sha256("".join(shown).encode()).hexdigest()
+    study = study_files(results)
+    stamp = hashlib.sha256(b"".join(["".join(shown).encode(), *study.values()])).hexdigest()
     if ledger.shows(stamp) and not force:
         return
     # Imported only now, so that a rerun with nothing to do does not wait for matplotlib.
@@ -36,7 +38,7 @@ def write_reports(results: Analysis, ledger: Ledger, *, force: bool) -> None:
         "report.html": map(to_html, [document]),
         "tables.tex": map(to_latex, map(_paper_tables, [results])),
     }
-    ledger.replace({**files, **picture_files(document)}, stamp)
+    ledger.replace({**files, **picture_files(document), **study}, stamp)
 
 
 def picture_files(document: Section) -> dict[str, bytes]:

@@ -64,7 +64,7 @@ class Execution:
         self._provenance = Provenance(started, current_commit(), plan.identities.versions, [], 0)
         self._run = store.begin_run(plan.manifest, self._provenance, fresh=plan.fresh)
 
-    def run(self) -> None:
+    def run(self) -> Progress:
         """Return when every fit is stored. On Ctrl-C or an error, store those that have finished and raise."""
         tasks = self._plan.tasks
         try:
@@ -89,6 +89,7 @@ class Execution:
         self._store_events()
         if self._errors:
             raise self._placed(self._errors[0])
+        return self._progress
 
     def _add_lane(self) -> None:
         lane = self._backend.lane(self._setup)

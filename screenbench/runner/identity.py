@@ -5,6 +5,8 @@ import pathlib
 import platform
 import uuid
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from screenbench._base.about import VERSION, own_files
@@ -15,6 +17,7 @@ from screenbench._base.sources import Sources, file_digest, module_files, packag
 from screenbench.metrics.builtin import screenbench_metrics
 from screenbench.metrics.metric import Metric
 from screenbench.plugins.loading import Plugin
+from screenbench.runner.study import Layout
 from screenbench.scenario.model import NamedDesign, NamedScreener, Scenario
 from screenbench.screening.method import Method, Screener
 from screenbench.screening.resolve import resolve_method
@@ -55,17 +58,31 @@ class Identities:
         return Manifest(
             scenario.name,
             scenario.description,
-            None if scenario.file is None else str(scenario.file),
-            str(folder.resolve()),
+            None if scenario.file is None else scenario.file.name,
+            "",
             scenario.seed,
             scenario.replications,
             scenario.timeout,
-            [str(file) for file in scenario.plugin_files],
-            self._designs,
-            self._screeners,
+            self.layout.plain(scenario.plugin_files),
+            [replace(entry, spec=self._plain(entry.spec)) for entry in self._designs],
+            [replace(entry, spec=self._plain(entry.spec)) for entry in self._screeners],
             [MetricEntry(metric.name, metric.kind, metric.better, metric.summary) for metric in metrics],
             scenario.report,
+            origins=self.layout.origins(folder),
         )
+
+    @cached_property
+    def layout(self) -> Layout:
+        plugins = [self._trace(plugin).files for plugin in self._registry.plugins if plugin.file]
+        return Layout(
+            self._scenario, [*plugins, *({path, *files} for path, files in self._inputs.items())], self._digest
+        )
+
+    def _plain(self, spec: dict[str, Any]) -> dict[str, Any]:
+        def text(value: Any) -> str:
+            return str(self.layout.plain(value) if isinstance(value, pathlib.Path) else value)
+
+        return dict(json.loads(json.dumps(spec, default=text)))
 
     @property
     def versions(self) -> dict[str, str]:
@@ -99,7 +116,7 @@ class Identities:
             named.name,
             named.base_name,
             dict(named.grid),
-            _plain(spec),
+            spec,
             seed,
             key,
             list(named.published),
@@ -119,9 +136,7 @@ class Identities:
         key = digest(seed, spec, self._fit_code, self._version("numpy"), self._version("numba"), code)
         linear_on = [family for family in self._scenario.families if method.is_linear_on(family)]
         variant = named.base_label, dict(named.grid)
-        return ScreenerEntry(
-            named.label, _plain(method.spec()), seed, key, registered, linear_on, *variant, is_oracle(method)
-        )
+        return ScreenerEntry(named.label, method.spec(), seed, key, registered, linear_on, *variant, is_oracle(method))
 
     def _with_defaults(self, method: Method) -> Any:
         """The spec of the same stages with no parameter given, or just their names if one needs some."""
@@ -199,7 +214,3 @@ def _parts_of(path: pathlib.Path) -> list[pathlib.Path]:
     from screenbench.tables.files import parts_of  # which brings in Arrow
 
     return parts_of(path)
-
-
-def _plain(spec: dict[str, Any]) -> dict[str, Any]:
-    return dict(json.loads(json.dumps(spec, default=str)))

@@ -5,6 +5,7 @@ import pathlib
 from dataclasses import dataclass
 
 from screenbench._base.errors import InputError, unknown
+from screenbench._base.folder import STUDY
 from screenbench.plugins.registry import installed_registry
 from screenbench.runner.trial import Trial
 from screenbench.scenario.designs import resolve_design
@@ -45,9 +46,16 @@ def prepare_replay(folder: pathlib.Path, design: str, screener: str, replication
         raise InputError(f"{screener} was passed as a Python object, so its code is not stored")
 
     def locate(path: pathlib.Path) -> pathlib.Path:
-        """If the run has been moved or copied along with its project, the file that came with it."""
-        beside = (folder.resolve() / os.path.relpath(path, manifest.folder)).resolve()
-        return beside if beside.exists() else path
+        """The project's own file, even if the two have been moved together, and else the copy that the run kept."""
+        if path.is_absolute():
+            places = [folder.resolve() / os.path.relpath(path, manifest.folder or folder), path]
+        else:
+            origins = reversed(manifest.origins.items())  # the study's own folder, which holds every path, is the first
+            places = [
+                folder.resolve() / way / path.relative_to(own) for own, way in origins if path.is_relative_to(own)
+            ]
+            places = [*places[:1], folder / STUDY / path]
+        return next((place for place in places if place.exists()), places[-1]).resolve()
 
     registry = installed_registry().with_plugin_files(map(pathlib.Path, manifest.plugin_files), locate)
     trial = Trial(resolve_design(designs[design].spec, registry), designs[design].seed, replication, registry)

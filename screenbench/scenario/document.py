@@ -34,6 +34,16 @@ for _name, _pattern in {
 _Loader.add_constructor(_TAG + "int", lambda loader, node: int(node.value))
 
 
+class _Dumper(yaml.SafeDumper):
+    """It quotes what the loader would not read as text."""
+
+    yaml_implicit_resolvers = _Loader.yaml_implicit_resolvers
+
+
+def as_yaml(content: Any) -> str:
+    return yaml.dump(content, Dumper=_Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True, width=110)
+
+
 @dataclass(frozen=True)
 class Document:
     path: pathlib.Path

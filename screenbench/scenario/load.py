@@ -10,6 +10,7 @@ from annotated_types import Ge, Gt, MinLen
 
 from screenbench._base import limits
 from screenbench._base.errors import InputError, unknown, within
+from screenbench._base.folder import SCENARIO_FILE, STUDY
 from screenbench._base.parameters import check_values, declared_by, with_known_keys
 from screenbench.plugins.registry import Registry, installed_registry
 from screenbench.scenario.bundled import bundled_scenarios
@@ -73,6 +74,8 @@ def _find(path: pathlib.Path) -> pathlib.Path:
     bundled = bundled_scenarios()
     if str(path) in bundled:
         return bundled[str(path)]
+    if (copy := path / STUDY / SCENARIO_FILE).is_file():  # a run's folder
+        return copy
     nearby = [str(file) for file in sorted(path.parent.glob("*.y*ml"))]
     raise InputError(unknown("scenario file or bundled name", str(path), [*nearby, *bundled]))
 
@@ -106,7 +109,8 @@ def _build(content: Any, overrides: Mapping[str, Any], added: Sequence[_Added], 
     for named in designs:
         _check_sizes(named, screeners, report)
     name = checked_name(keys.name or (file.stem if file else "scenario"), "name")
-    content |= {"name": name, "plugins": list(files), "screeners": specs, "report": asdict(report)}
+    resolved = {"plugins": list(files), "report": {key: own for key, own in asdict(report).items() if own}}
+    content = {"name": name} | content | {"screeners": specs} | {key: own for key, own in resolved.items() if own}
     content |= {"designs": [*map(_without_replications, keys.designs)]} if "replications" in overrides else {}
     return Scenario(
         name,

@@ -66,7 +66,7 @@ class Manifest:
     name: str
     description: str
     file: str | None
-    folder: str  # where the run was made, from which a moved project's files can be found
+    folder: str  # in format 1 and 2, whose paths are absolute: where the run was made
     seed: int
     replications: int
     timeout: float
@@ -76,6 +76,7 @@ class Manifest:
     plugin_metrics: list[MetricEntry]
     report: ReportOptions = field(default_factory=ReportOptions)
     shards: int = 1  # among which its replications were dealt
+    origins: dict[str, str] = field(default_factory=dict)  # where the study's folders came from, seen from the run's
 
     def replications_of(self, design: DesignEntry) -> int:
         return design.replications or self.replications

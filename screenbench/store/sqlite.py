@@ -3,8 +3,10 @@
 import json
 import os
 import pathlib
+import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import asdict
 from functools import cached_property
@@ -21,13 +23,13 @@ _CELL = "design = ? AND screener = ? AND replication < ?"
 
 
 @contextmanager
-def open_store(folder: pathlib.Path, *, create: bool = False) -> Iterator["Store"]:
-    """What is not committed when the block ends is rolled back."""
+def open_store(folder: pathlib.Path, *, create: bool = False, untouched: bool = False) -> Iterator["Store"]:
+    """What is not committed when the block ends is rolled back. If `untouched`, not even a crash is mended."""
     path = folder / FILE_NAME
     if not create and not path.is_file():
         raise InputError(f"{folder} holds no {FILE_NAME}; give the output folder of a run")
     try:
-        with closing(sqlite3.connect(path, timeout=60)) as connection:
+        with _read_only(path) if untouched else closing(sqlite3.connect(path, timeout=60)) as connection:
             yield Store(connection, path, opened_format(connection, path, writing=create))
     except sqlite3.OperationalError as error:
         hint = "; the disk may be full" if "full" in str(error) or "I/O" in str(error) else ""
@@ -38,9 +40,28 @@ def open_store(folder: pathlib.Path, *, create: bool = False) -> Iterator["Store
         raise InputError(f"{path} is damaged, or is not a screenbench store: {error}") from None
 
 
+@contextmanager
+def _read_only(path: pathlib.Path) -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", timeout=60, uri=True)) as connection:
+        try:
+            connection.execute("PRAGMA user_version")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname != "SQLITE_READONLY_ROLLBACK":
+                raise
+        else:
+            yield connection
+            return
+    # Its run was killed in the middle of a write, which is undone in a copy.
+    with tempfile.TemporaryDirectory() as folder:
+        for name in (f"{FILE_NAME}-journal", FILE_NAME):
+            shutil.copyfile(path.with_name(name), pathlib.Path(folder, name))
+        with closing(sqlite3.connect(pathlib.Path(folder, FILE_NAME))) as connection:
+            yield connection
+
+
 class Store:
     def __init__(self, connection: sqlite3.Connection, path: pathlib.Path, version: int) -> None:
-        self._connection, self._execute, self._path, self._version = connection, connection.execute, path, version
+        self.connection, self._execute, self._path, self.version = connection, connection.execute, path, version
 
     @cached_property
     def _stored(self) -> dict[type, str]:
@@ -53,20 +74,23 @@ class Store:
         return {Fit: listed(Fit, "fits"), Truth: listed(Truth, "truths")}
 
     def commit(self) -> None:
-        self._connection.commit()
+        self.connection.commit()
 
     def begin_run(self, manifest: Manifest, provenance: Provenance, *, fresh: bool) -> int:
         """With `fresh`, discard this scenario's fits. Another scenario may have left its own in the same store."""
-        for table in ("scenario", "plugin_metrics"):
-            self._execute(f"DELETE FROM {table}")
+        self._execute("DELETE FROM plugin_metrics")
         if fresh:
             cells = ((d.key, s.key, manifest.replications_of(d)) for d in manifest.designs for s in manifest.screeners)
-            self._connection.executemany(f"DELETE FROM fits WHERE {_CELL}", cells)
-        self._execute("INSERT INTO scenario VALUES (?)", (manifest.to_json(),))
+            self.connection.executemany(f"DELETE FROM fits WHERE {_CELL}", cells)
+        self.set_manifest(manifest)
         run = self._execute("SELECT coalesce(max(id), 0) + 1 FROM runs").fetchone()[0]
         self.describe_run(run, provenance)
         self.commit()
         return int(run)
+
+    def set_manifest(self, manifest: Manifest) -> None:
+        self._execute("DELETE FROM scenario")
+        self._execute("INSERT INTO scenario VALUES (?)", (manifest.to_json(),))
 
     def describe_run(self, run: int, provenance: Provenance) -> None:
         self._execute("REPLACE INTO runs VALUES (?, ?)", (run, json.dumps(asdict(provenance))))
@@ -97,7 +121,7 @@ class Store:
     def inputs(self, key: str) -> dict[Input, str]:
         """What the data or fits under a key have read, each with its path from the scenario's folder, if any."""
         query = "SELECT kind, name, version, made, beside FROM inputs WHERE key = ?"
-        rows = self._execute(query, (key,)) if self._version > 1 else []
+        rows = self._execute(query, (key,)) if self.version > 1 else []
         return {
             Input(kind, os.fsdecode(name), version, bool(made)): os.fsdecode(beside)
             for kind, name, version, made, beside in rows
@@ -105,7 +129,17 @@ class Store:
 
     def add_metric(self, design: str, screener: str, metric: str, values: Iterable[tuple[int, float]]) -> None:
         rows = ((design, screener, metric, *pair) for pair in values)
-        self._connection.executemany("REPLACE INTO plugin_metrics VALUES (?, ?, ?, ?, ?)", rows)
+        self.connection.executemany("REPLACE INTO plugin_metrics VALUES (?, ?, ?, ?, ?)", rows)
+
+    def keep_study(self, files: Mapping[str, bytes]) -> None:
+        self._execute("DELETE FROM study")
+        self.connection.executemany("INSERT INTO study VALUES (?, ?)", ((os.fsencode(k), v) for k, v in files.items()))
+        self.commit()
+
+    def study(self) -> dict[str, bytes]:
+        """The scenario and its code, by file name."""
+        rows = self._execute("SELECT * FROM study ORDER BY name") if self.version > 2 else []
+        return {os.fsdecode(name): content for name, content in rows}
 
     def manifest(self) -> Manifest:
         row = self._execute("SELECT manifest FROM scenario").fetchone()
