@@ -18,6 +18,7 @@ from screenbench.simulation.generators import Coefficients, Mean, Noise, Predict
 from screenbench.store.record import Outcome
 
 if TYPE_CHECKING:
+    from screenbench.api.merge import merge
     from screenbench.api.read import DataFile, read
     from screenbench.api.results import Results, load
     from screenbench.api.run import run
@@ -53,6 +54,7 @@ __all__ = [
     "explore",
     "hookimpl",
     "load",
+    "merge",
     "rank",
     "read",
     "run",
@@ -66,6 +68,7 @@ _ON_FIRST_USE = {
     "Results": "api.results",
     "load": "api.results",
     "run": "api.run",
+    "merge": "api.merge",
     "check": "authoring.conformance",
     "Exploration": "exploration.api",
     "explore": "exploration.api",
