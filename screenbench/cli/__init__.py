@@ -2,9 +2,11 @@
 
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
+from screenbench._base.about import VERSION
 from screenbench._base.errors import InputError
 from screenbench.cli import leaderboard, plugins, runs, screen
 
@@ -16,6 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(runs.run)
+app.command()(runs.merge)
 app.command()(runs.report)
 app.command()(runs.replay)
 app.command("list")(plugins.list_plugins)
@@ -23,6 +26,21 @@ app.command()(plugins.new)
 app.command()(plugins.check)
 app.command()(screen.screen)
 app.add_typer(leaderboard.app, name="leaderboard")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"screenbench {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show it, and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
