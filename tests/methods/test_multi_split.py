@@ -32,18 +32,32 @@ def draw(family, seed, **more):
     return drawn.sample.X, drawn.y
 
 
-def test_a_gaussian_p_value_is_the_t_tests():
+def test_a_gaussian_p_value_is_the_larger_of_the_t_tests_of_y_and_of_normal_scores():
     X, y = standard_problem(noise=5)
     design = np.column_stack([X[:, [5, 10, 20]], X[:, 7], np.ones(60)])
-    coef, rss = np.linalg.lstsq(design, y)[:2]
-    t = coef / np.sqrt(np.diag(np.linalg.inv(design.T @ design)) * rss / 55)
-    np.testing.assert_allclose(p_values(X, y, [5, 10, 20], keep=[7]), 2 * stats.t.sf(np.abs(t[:3]), 55))
+
+    def t_test(y, k):
+        coef, rss = np.linalg.lstsq(design, y)[:2]
+        return 2 * stats.t.sf(abs(coef[k]) / np.sqrt(np.linalg.inv(design.T @ design)[k, k] * rss[0] / 55), 55)
+
+    def scores(k):
+        others = np.delete(design, k, axis=1)
+        return stats.norm.ppf((stats.rankdata(y - others @ np.linalg.lstsq(others, y)[0]) - 0.5) / 60)
+
+    expected = [max(t_test(y, k), t_test(scores(k), k)) for k in range(3)]
+    np.testing.assert_allclose(p_values(X, y, [5, 10, 20], keep=[7]), expected)
+
+
+@pytest.mark.parametrize("family", ["gaussian", "poisson", "negative_binomial"])
+def test_one_extreme_response_does_not_make_a_rare_allele_significant(family):
+    y = np.random.default_rng(0).poisson(3, 100) + 200 * (np.arange(100) == 7)
+    assert p_values((np.arange(100) == 7)[:, None], y, [0], family=family)[0] > 0.005  # by permutation, it is 0.01
 
 
 def test_copies_and_too_many_columns_show_nothing_and_an_exact_fit_needs_only_its_own():
     X, y = standard_problem()
     assert p_values(X, y, range(59)).tolist() == [1] * 59
-    np.testing.assert_allclose(p_values(X, X[:, 1], [0, 1, 2]), [1, 0, 1], atol=1e-100)
+    np.testing.assert_allclose(p_values(X, X[:, 1], [0, 1, 2]), [1, 0, 1], atol=1e-30)
     X[:, 11] = X[:, 10]
     np.testing.assert_allclose(p_values(X, y, [10, 11]), 1, atol=1e-5)
 
