@@ -97,4 +97,4 @@ def _reml(design: Floats, y: Floats, groups: Groups) -> float:
     grams = within @ within.T + np.array([means * (groups.sizes / inflation) @ means.T for inflation in inflations])
     whole, fixed = np.linalg.slogdet(grams)[1], np.linalg.slogdet(grams[:, :-1, :-1])[1]
     misfits = (len(y) - len(design)) * (whole - fixed) + fixed + np.log(inflations).sum(axis=1)
-    return float(_RATIOS[np.argmin(misfits)])
+    return float(_RATIOS[np.argmax(misfits <= misfits.min() + 1e-3)])  # the least, where kept columns leave it open

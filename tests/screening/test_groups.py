@@ -28,6 +28,12 @@ def test_an_effect_of_the_cage_is_not_put_down_to_markers(noise, effect):
     assert sum(set(screen(X, y, groups=cage).support) == true for X, y, cage in draws) >= 16
 
 
+def test_groups_that_are_also_kept_show_no_correlation():
+    X, y, cage = cages(0, d=20)
+    frame, indicators = frame_of(checked_table(X), np.arange(len(y)), np.arange(20)), cage == np.arange(1, 30)[:, None]
+    assert variance_ratio(frame, indicators, y, Groups(cage)) == 0
+
+
 def test_whitening_gives_the_products_of_generalised_least_squares():
     X, _, cage = cages(0, d=4)
     precision = np.linalg.inv(np.eye(len(X)) + 3 * (cage == cage[:, None]))
