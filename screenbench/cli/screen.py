@@ -41,6 +41,7 @@ def screen(
         Path | None, Option(metavar="FILE", help="New samples to predict, with or without their response.")
     ] = None,
     test_sheet: Annotated[str | None, Option(metavar="NAME", help="[default: as --sheet]")] = None,
+    test_response: Annotated[str | None, Option(metavar="COLUMN", help="[default: as --response]")] = None,
     method: Annotated[
         Columns, Option(metavar="NAME", help="A screener, or '{method: sis, then: scad}'. Repeatable.")
     ] = None,
@@ -88,8 +89,8 @@ def screen(
     dataset = read_dataset(
         data, outcome, options, response_file=response_file, keep=keep or [], keep_levels=keep_levels or []
     )
-    for_test = replace(options, sheet=test_sheet or sheet)
-    new = None if test is None else read_new_samples(test, dataset, outcome, for_test, response_file)
+    for_test = replace(outcome, response=test_response or response), replace(options, sheet=test_sheet or sheet)
+    new = None if test is None else read_new_samples(test, dataset, *for_test, response_file)
     methods = methods_for(dataset.response, methods, registry, top)
     folder = out or default_folder(f"screen-{data.name.partition('.')[0]}-{dataset.response_name}")
     with locked(folder):

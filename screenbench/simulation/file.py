@@ -86,7 +86,7 @@ def _some(count: int, size: int, rng: np.random.Generator) -> Indices:
 def _read(path: pathlib.Path, **params: Any) -> tuple[Frame, list[str]]:
     from screenbench.tables.files import parts_of
 
-    options = Options(**{field.name: params[field.name] for field in fields(Options)})
+    options = Options(**{field.name: params[field.name] for field in fields(Options) if field.name in params})
     return _read_once(path, tuple(map(signature, parts_of(path))), options)
 
 

@@ -40,6 +40,7 @@ class Dataset:
     covariates: Mapping[str, list[str]] = field(default_factory=dict)
     transposed: bool = False
     numbered: bool = False
+    repeated: Sequence[int] = ()  # the columns that share a name
 
 
 def read_dataset(
@@ -93,6 +94,7 @@ def read_dataset(
         covariates,
         sheet.transposed,
         sheet.grid.numbered or options.header == 0,
+        sheet.repeated,
     )
 
 

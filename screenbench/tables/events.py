@@ -29,7 +29,7 @@ _DEAD = re.compile(r"1:.*|dead|died|death|deceased|event|relapsed?|recurred|prog
 _ALIVE = re.compile(r"0:.*|alive|living|censored|no event|\w+.free")
 
 
-def read_events(sheet: Sheet, event: str, notes: list[str]) -> tuple[Column, Floats]:
+def read_events(sheet: Sheet, event: str, notes: list[str], *, may_be_none: bool = False) -> tuple[Column, Floats]:
     """From COLUMN, or COLUMN=VALUE where that value marks an event: the column, and 1, 0 or NaN for each row."""
     is_name = folded(event) in map(folded, [*sheet.names, *names_of(sheet.metadata)])
     name, _, marker = (event, "", "") if is_name else event.partition("=")
@@ -39,7 +39,7 @@ def read_events(sheet: Sheet, event: str, notes: list[str]) -> tuple[Column, Flo
     listed = ", ".join(f"{value!r} ({np.count_nonzero(codes == code):,})" for code, value in list(values.items())[:6])
     meanings = {code: folded(v) == folded(marker) if marker else _is_event(v, name) for code, v in values.items()}
     happened = [code for code, is_event in meanings.items() if is_event]
-    if marker and not happened:
+    if marker and not happened and not (may_be_none and len(values) == 1):
         raise InputError(f"the column {name!r} has no value {marker!r}; it has {listed}")
     if None in meanings.values():
         raise InputError(

@@ -31,12 +31,12 @@ def join(sheet: Sheet, source: ResponseFile, missing: Missing, notes: list[str])
     if repeat := first_repeat(candidates):
         places = " and ".join(map(source.grid.place, repeat))
         raise InputError(f"the sample {candidates[repeat[0]]!r} is repeated, on {places}")
-    if sheet.grid.numbered and set(map(_plain, candidates)) != set(ids):
+    if sheet.grid.numbered and set(map(plain_id, candidates)) != set(ids):
         raise InputError(f"an array's samples are known by their row numbers, so the IDs must be 0 to {len(ids) - 1}")
 
     # Spelling is set aside only where that leaves every ID distinct.
     form: Callable[[str], str] = (
-        str if any(first_repeat([*map(_plain, side)]) for side in (ids, candidates)) else _plain
+        str if any(first_repeat([*map(plain_id, side)]) for side in (ids, candidates)) else plain_id
     )
     rows = {form(label): row for row, label in enumerate(candidates)}
     partners = np.array([rows.get(form(label), -1) for label in sheet.ids])
@@ -75,14 +75,14 @@ def _key(sheet: Sheet, source: ResponseFile, ids: list[str]) -> tuple[str, list[
 
 def names_the_columns(source: ResponseFile, grid: Grid) -> bool:
     """Whether the response's IDs are most of a table's column names, and so its features are in rows."""
-    header = set(map(_plain, grid.header))
+    header = set(map(plain_id, grid.header))
     for column in _possible_ids(source):
-        ids = set(map(_plain, source.grid.cells(column)))
+        ids = set(map(plain_id, source.grid.cells(column)))
         # A covariate's whole numbers may happen to be names of features, so numbers must be called IDs.
         if len(ids & header) > len(header) / 2 and (
             is_named_id(source.grid, column) or not any(map(looks_numeric, ids))
         ):
-            return not any(ids & set(map(_plain, grid.cells(k))) for k in (0, len(grid.header) - 1))
+            return not any(ids & set(map(plain_id, grid.cells(k))) for k in (0, len(grid.header) - 1))
     return False
 
 
@@ -108,7 +108,7 @@ def _lies_within(short: str, long: str) -> bool:
     return len(short) > 1 and re.search(rf"(?<![^\W_]){re.escape(short)}(?![^\W_])", long, re.IGNORECASE) is not None
 
 
-def _plain(label: str) -> str:
+def plain_id(label: str) -> str:
     """An ID whatever its case, and 7 whether it is written 007 or 7.0."""
     number = re.fullmatch(r"0*(\d+)(\.0*)?", label)
     return number[1] if number else folded(label)
@@ -116,10 +116,10 @@ def _plain(label: str) -> str:
 
 def _id_column(sheet: Sheet, source: ResponseFile, ids: list[str]) -> int:
     """Of the columns that hold some of the IDs: one named as the data's is, else like an ID, else the fullest."""
-    wanted, merits = set(map(_plain, ids)), {}
+    wanted, merits = set(map(plain_id, ids)), {}
     for k, name in enumerate(source.grid.header):
         same = bool(name) and folded(name) in map(folded, sheet.id_columns)
-        overlap = len(wanted & set(map(_plain, source.grid.cells(k))))
+        overlap = len(wanted & set(map(plain_id, source.grid.cells(k))))
         is_family = source.grid.header[k : k + 2] == ["FID", "IID"] and not same
         if (
             k != source.response

@@ -2,7 +2,6 @@
 
 import pathlib
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,9 +19,10 @@ from screenbench.tables.dataset import Dataset, grouped_sheet
 from screenbench.tables.events import read_events
 from screenbench.tables.features import check_gaps
 from screenbench.tables.files import reading
-from screenbench.tables.join import NoSharedIds, join
+from screenbench.tables.formats.r import Unpaired
+from screenbench.tables.join import NoSharedIds, join, plain_id
 from screenbench.tables.options import Missing, Options, Outcome
-from screenbench.tables.response_file import read_response_file
+from screenbench.tables.response_file import ResponseFile, read_response_file
 from screenbench.tables.sheet import Sheet
 
 
@@ -52,23 +52,65 @@ def read_new_samples(
     path: pathlib.Path, dataset: Dataset, outcome: Outcome, options: Options, response_file: pathlib.Path | None
 ) -> NewSamples:
     """The response file gives what this one lacks, for the samples that it has."""
-    wanted = [*dataset.covariates, *outcome.columns, *options.drop]
+    own = replace(options, drop=(), letter_calls=COUNTED in names_of(dataset.features.annotations))
+
+    def read(wanted: list[str]) -> Sheet:
+        return grouped_sheet(
+            path, own, [*dataset.covariates, *options.drop, *wanted], lambda _: dataset.transposed, outcome.groups
+        )
+
     with reading(path):
-        sheet = grouped_sheet(path, replace(options, drop=()), wanted, lambda _: dataset.transposed, outcome.groups)
+        try:
+            sheet = read(outcome.columns)
+        except Unpaired:  # an R workspace's response is for its other table
+            sheet = read([])
     if sheet.transposed and sheet.ids:
         sheet = replace(sheet, rows=sheet.rows[[sheet.ids[row] not in options.drop for row in sheet.rows.tolist()]])
     notes: list[str] = []
-    is_whole = all(_has(sheet, name) for name in (dataset.response_name, *dataset.covariates))
+    is_whole = all(_has(sheet, name) for name in (outcome.response, *dataset.covariates))
     if response_file and sheet.ids and not sheet.grid.numbered and not is_whole:
-        source = read_response_file(response_file, outcome.columns, options.decimal)
-        with reading(response_file), suppress(NoSharedIds):
-            sheet = replace(join(sheet, source, "drop", []), rows=sheet.rows)
+        sheet = _joined(
+            sheet, dataset, outcome, read_response_file(response_file, outcome.columns, options.decimal), notes
+        )
     with reading(path):
         sheet, values = _values(sheet, dataset, options.missing, notes)
-        observed = _observed(sheet, dataset, outcome) if _has(sheet, dataset.response_name) else None
+        observed = _observed(sheet, dataset, outcome) if _has(sheet, outcome.response) else None
+        if observed is not None and _is_the_datas_own(dataset, values, observed):
+            raise InputError(
+                f"its {outcome.response!r} is the data's own response, but its samples are others; "
+                "name theirs with --test-response"
+            )
     ids = None if sheet.ids is None or sheet.grid.numbered else [sheet.ids[row] for row in sheet.rows.tolist()]
     groups = sheet.variable(outcome.groups).take(sheet.rows) if outcome.groups and _has(sheet, outcome.groups) else None
     return NewSamples(values, ids, observed, notes, groups.cells if groups else None)
+
+
+def _joined(sheet: Sheet, dataset: Dataset, outcome: Outcome, source: ResponseFile, notes: list[str]) -> Sheet:
+    """A row of the file that belongs to one of the data's samples is not for a new one, unless it names a group."""
+    features, ids = dataset.features, sheet.ids or []
+    used = {plain_id((features.table.row_labels or [])[row]) for row in features.rows.tolist()}
+    is_taken = np.array([plain_id(name) in used and not outcome.groups for name in ids])
+    if (taken := sheet.rows[is_taken[sheet.rows]]).size:
+        notes.append(
+            f"The response file was not used for new samples with an ID of the data's: {sheet.describe(taken)}."
+        )
+    unknown = replace(sheet, ids=["" if gone else name for name, gone in zip(ids, is_taken, strict=True)])
+    try:
+        return replace(join(unknown, source, "drop", []), rows=sheet.rows, ids=ids)
+    except NoSharedIds:
+        return sheet
+
+
+def _is_the_datas_own(dataset: Dataset, values: Floats, observed: Floats) -> bool:
+    """As in an R workspace, whose y pairs with any table of its length. Two sorted sets of classes may be alike."""
+    response, features = dataset.response.values, dataset.features
+    if not np.array_equal(observed, response) or (
+        dataset.response.classes and not np.count_nonzero(np.diff(response)) > len(response) / 4
+    ):
+        return False
+    first = features.columns[:10]
+    differences = np.abs(values[:, first].T - (own := features.table.matrix.load(features.rows, first)))
+    return bool((differences > 1e-6 * np.abs(own).max()).any())
 
 
 def _has(sheet: Sheet, name: str) -> bool:
@@ -81,6 +123,11 @@ def _values(sheet: Sheet, dataset: Dataset, missing: Missing, notes: list[str]) 
     values = np.full((len(sheet.rows), len(names)), np.nan)
     numeric = np.array([j for j in features.columns.tolist() if names[j] not in features.labels], np.intp)
     values[:, numeric] = _numbers(sheet, dataset, numeric, missing).T
+    # Repeated names are numbered in order, which means nothing unless both files have one order.
+    theirs, ours = [sheet.names[k] for k in sheet.columns.tolist()], [names[j] for j in features.columns.tolist()]
+    if [*filter(set(ours).__contains__, theirs)] != ours:
+        repeated = {*(sheet.names[k] for k in sheet.repeated), *(names[j] for j in dataset.repeated)}
+        values[:, [j for j in numeric.tolist() if names[j] in repeated]] = np.nan
     places = {names[j]: j for j in (*features.columns.tolist(), *dataset.keep.tolist())}
     coded = [(k, features.labels.get(sheet.names[k], [])) for k in sheet.columns.tolist() if sheet.names[k] in places]
     variables = [(sheet.names[k], sheet.column(k), labels) for k, labels in coded if len(labels) == 2]
@@ -132,10 +179,10 @@ def _heading(names: list[str], annotations: Sequence[Column]) -> Heading:
 
 
 def _observed(sheet: Sheet, dataset: Dataset, outcome: Outcome) -> Floats:
-    column = sheet.variable(dataset.response_name)
+    column = sheet.variable(outcome.response)
     values = recoded(sheet, column, dataset.response_labels)
     if outcome.event and not np.isnan(values).all():
-        values = np.column_stack([values, read_events(sheet, outcome.event, [])[1]])
+        values = np.column_stack([values, read_events(sheet, outcome.event, [], may_be_none=True)[1]])
     known = np.flatnonzero(~np.isnan(values).reshape(len(values), -1).any(axis=1))
     if known.size:
         response_like(dataset.response, values[known], lambda row: sheet.place(sheet.rows[known[row]], column))

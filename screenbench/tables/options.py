@@ -18,6 +18,7 @@ class Options:
     id: str | None = None  # the column of sample names or, if transposed, of feature names
     drop: tuple[str, ...] = ()
     missing: Missing = "error"
+    letter_calls: bool = False  # are expected, even where too few samples show it
 
 
 @dataclass(frozen=True)

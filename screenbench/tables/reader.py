@@ -30,7 +30,7 @@ def read_sheet(
         if in_rows and not options.transpose and not found.numbered and in_rows(found):
             options = replace(options, transpose=True)
             found.notes.append("The response's sample IDs are the data's column names.")
-        sheet = with_calls_counted(arrange(found, options, named), named)
+        sheet = with_calls_counted(arrange(found, options, named), named, expected=options.letter_calls)
     if fields := [name for name in names_of(sheet.metadata) if name not in sheet.id_columns]:
         sheet.notes.append(f"Sample metadata, which are never screened: {some(fields, 12)}.")
     return _without_dropped(_without_totals(_with_distinct_names(sheet), named), options.drop)

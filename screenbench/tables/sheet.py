@@ -38,6 +38,10 @@ class Sheet:
         return self.grid.text.T if self.transposed and self.grid.text is not None else self.grid.text
 
     @property
+    def repeated(self) -> list[int]:
+        return [k for first, later in self.repeats.items() for k in (first, *later)]
+
+    @property
     def dropping_option(self) -> str:
         """For samples with no response. With many markers, `drop` would lose most samples to their missing calls."""
         return "--missing mean" if self.calls.size else "--missing drop"

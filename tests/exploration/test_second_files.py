@@ -1,11 +1,13 @@
 """`--groups` and `--test`, from files."""
 
+import subprocess
+
 import numpy as np
 import pandas as pd
 import pytest
 from bed_reader import to_bed
 
-from helpers import cli, shared_file, standard_problem
+from helpers import cli, needs_r, shared_file, standard_problem
 from screenbench import InputError
 from screenbench.tables.dataset import read_dataset
 from screenbench.tables.new_samples import read_new_samples
@@ -46,6 +48,54 @@ def test_a_response_file_serves_both_and_may_lack_new_samples(tmp_path):
     )
     np.testing.assert_array_equal(new.observed, [*Y[50:58], np.nan, np.nan])
     np.testing.assert_array_equal(used(dataset, new.values)[:, :40], X[50:])
+
+
+def test_a_response_file_is_not_used_for_new_samples_whose_ids_start_again(tmp_path):
+    table = TABLE.set_axis(pd.Index([*range(1, 51), *range(1, 11)], name="id"))
+    table[:50]["y"].to_csv(tmp_path / "y.csv")
+    _, new = read_both(tmp_path, table[50:].drop(columns="y"), table[:50].drop(columns="y"), second=tmp_path / "y.csv")
+    assert (new.observed, "was not used" in new.notes[0]) == (None, True)
+
+
+def test_repeated_names_are_matched_only_in_files_of_one_order(tmp_path):
+    data = TABLE.rename(columns={"g1": "g0"})
+    dataset, new = read_both(tmp_path, data[:5], data)
+    assert not np.isnan(used(dataset, new.values)).any()
+    dataset, new = read_both(tmp_path, data.iloc[:5, ::-1], data)
+    assert np.flatnonzero(np.isnan(used(dataset, new.values)[0])).tolist() == [0, 1]
+
+
+def test_one_patients_letter_calls_and_a_test_set_with_no_event(tmp_path):
+    calls = np.array(["AA", "AG", "GG"])[np.random.default_rng(0).binomial(2, 0.3, (60, 8))]
+    data = (
+        pd.DataFrame(calls, TABLE.index)
+        .add_prefix("rs")
+        .assign(y=np.exp(Y), status=[1, 2] * 30, **TABLE[["site", "age"]])
+    )
+    dataset, new = read_both(tmp_path, data[:1], data, Outcome("y", "status=2"))
+    np.testing.assert_array_equal(used(dataset, new.values), used(dataset, dataset.features.table.matrix.array)[:1])
+    assert new.observed[0, 1] == 0
+
+
+@needs_r
+@pytest.mark.parametrize("n", [20, 10])
+def test_an_r_workspaces_response_is_not_lent_to_its_new_samples(tmp_path, n):
+    code = (
+        f"x = matrix(rnorm(100), 20); y = x[, 1]; xt = matrix(rnorm({5 * n}), {n}); yt = xt[, 1]; save.image('w.rda')"
+    )
+    subprocess.run(["Rscript", "-e", code], cwd=tmp_path, check=True)
+    dataset = read_dataset(tmp_path / "w.rda", Outcome("y"), Options(sheet="x"))
+
+    def observed(name):
+        new = read_new_samples(tmp_path / "w.rda", dataset, Outcome(name), Options(sheet="xt"), None)
+        return new.observed is not None and np.array_equal(new.observed, new.values[:, 0])
+
+    assert observed("yt")
+    if n == 20:
+        with pytest.raises(InputError, match="name theirs with --test-response"):
+            observed("y")
+    else:
+        assert not observed("y")
 
 
 def test_gaps_get_the_datas_mean_or_lose_their_sample(tmp_path):

@@ -19,6 +19,10 @@ _EXTRACTING = {
 }
 
 
+class Unpaired(InputError):
+    """A variable that was asked for is in an object that does not match the table."""
+
+
 def read_r(path: pathlib.Path, name: str | None, wanted: Collection[str] = ()) -> Grid:
     file = RFile(path)
     chosen = _chosen(file, name)
@@ -42,7 +46,7 @@ def read_r(path: pathlib.Path, name: str | None, wanted: Collection[str] = ()) -
 def _check_none_wanted(unpaired: list[RTable], wanted: set[str], chosen: RTable) -> None:
     for table in unpaired:
         for name in wanted.intersection(names_of(columns_of(table))):
-            raise InputError(
+            raise Unpaired(
                 f"{name!r} is in the object {_name(table)!r}, whose {len(table.grid.values):,} rows cannot be matched "
                 f"with the {len(chosen.grid.values):,} of {_name(chosen)!r}; give both the same row names or ID column"
             )

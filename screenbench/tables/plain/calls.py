@@ -26,8 +26,8 @@ def is_a_samples_calls(grid: Grid, column: int) -> bool:
     return _MISSING < max(map(_alleles, cells))[0] < _OTHER and not _LISTS_ALLELES.search(grid.header[column])
 
 
-def with_calls_counted(sheet: Sheet, wanted: Collection[str]) -> Sheet:
-    """Unless no feature has more than two labels, which can be coded as any others are."""
+def with_calls_counted(sheet: Sheet, wanted: Collection[str], *, expected: bool) -> Sheet:
+    """Unless no feature has more than two labels, which can be coded as any others are, and none were expected."""
     if sheet.text is None or not sheet.rows.size:
         return sheet
     asked = set(map(folded, wanted))
@@ -40,7 +40,9 @@ def with_calls_counted(sheet: Sheet, wanted: Collection[str]) -> Sheet:
         (0, 2)
     )
     is_label = np.array([word.casefold() not in MISSING_WORDS for word in words], bool)
-    if not any(is_label[np.unique(column)].sum() > 2 for column in codes.T[is_marker]):
+    if not (expected and is_marker.any()) and not any(
+        is_label[np.unique(column)].sum() > 2 for column in codes.T[is_marker]
+    ):
         return sheet
 
     letters, first, last, columns = letters[:, is_marker], first[is_marker], last[is_marker], columns[is_marker]
