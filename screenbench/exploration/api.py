@@ -106,7 +106,7 @@ def explore(
     ----------
     X, y, groups, keep, family, ties : as in `screen`.
     methods : screeners, each a name, a function or a mapping as in a scenario. By default, those of the command.
-    test : new samples to predict: an X, or a tuple of an X and its y.
+    test : new samples to predict: an X, or a tuple (X, y) or (X, y, groups), where y may be None.
     **settings : `top`, `folds`, `subsamples`, `permutations`, `splits` and `seed`, as the command's options.
     """
     family, ties = declared_by(explore)["family"].check(family), declared_by(explore)["ties"].check(ties)
@@ -131,13 +131,18 @@ def _dataset(X: Any, y: Any, groups: Any, keep: Any, family: str | None, ties: T
     return Dataset(features, "y" if name is None else str(name), response, kept, [], labels, response.classes)
 
 
-def _new_samples(dataset: Dataset, X: Any, y: Any = None) -> NewSamples:
+def _new_samples(dataset: Dataset, X: Any, y: Any = None, groups: Any = None) -> NewSamples:
     heading, table = dataset.features.table.heading, checked_table(X)
     values = table.load_as(heading, np.arange(heading.width)).T
     if np.isnan(values).all():
         raise InputError(f"the new samples have none of the columns of X, such as {heading.name(0)!r}")
+    for j in dataset.keep[np.isnan(values[:, dataset.keep]).any(axis=0)].tolist():
+        raise InputError(f"the new samples need every kept column, and have no {heading.name(j)!r}")
+    labels = None if groups is None else [*map(str, np.ravel(groups))]
+    if labels is not None and len(labels) != len(values):
+        raise InputError(f"the new X has {len(values)} rows, but there are {len(labels)} labels of groups")
     if y is None:
-        return NewSamples(values, table.row_labels, None, [])
+        return NewSamples(values, table.row_labels, None, [], labels)
     check_same_index(X, y)
     if classes := dataset.response.classes:
         observed, known = codes_of(column_of("y", np.ravel(y)), classes)
@@ -145,6 +150,7 @@ def _new_samples(dataset: Dataset, X: Any, y: Any = None) -> NewSamples:
             raise InputError(f"the new y has {np.ravel(y)[known.argmin()]!r}, which is none of {list(classes)}")
     else:
         observed = np.array(as_numbers(as_columns(y), "the new y"), np.float64)
+        observed = observed[:, 0] if observed.shape[1:] == (1,) else observed
     if observed.shape != (len(values), *dataset.response.values.shape[1:]):
         raise InputError(f"the new X has {len(values)} rows, but the shape of its y is {observed.shape}")
-    return NewSamples(values, table.row_labels, observed, [])
+    return NewSamples(values, table.row_labels, observed, [], labels)

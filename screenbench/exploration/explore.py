@@ -17,7 +17,7 @@ from screenbench.exploration.held_out import HeldOut, cross_validate, predict_ne
 from screenbench.exploration.methods import at_its_size, fit_top, size_rule
 from screenbench.exploration.resamples import Resamples, fit_each, surviving
 from screenbench.exploration.ridge import ridge
-from screenbench.exploration.significance import LEVEL, significant, split_evidence
+from screenbench.exploration.significance import LEVEL, associated_alone, significant, split_evidence
 from screenbench.exploration.stability import PERMUTED_SUBSAMPLES, Votes, collect_votes, null_frequencies
 from screenbench.families.names import FAMILIES
 from screenbench.screening.data import Data
@@ -80,6 +80,7 @@ class Findings:
     clusters: list[Cluster]  # of the same, best first
     significant: list[Cluster]
     echoes: list[Cluster]  # significant too, but they add nothing to those
+    alone: list[int]  # where none is significant: those that are so by themselves
 
     def p(self, columns: list[int]) -> float:
         """Adjusted, for the claim that any of these matters."""
@@ -132,6 +133,7 @@ def investigate(
     notable = _notable(answers, evidence)
     stand_ins = near_duplicates(dataset.features, notable)
     clusters = clusters_of(notable, stand_ins)
+    needed, echoes = significant(whole, evidence, clusters)
     return Findings(
         dataset,
         settings,
@@ -149,7 +151,9 @@ def investigate(
         evidence,
         stand_ins,
         clusters,
-        *significant(whole, evidence, clusters),
+        needed,
+        echoes,
+        associated_alone(whole) if evidence and not needed else [],
     )
 
 

@@ -36,18 +36,29 @@ class HeldOut:
         value = self.measures[label][self.leading].value if label in self.measures else math.nan
         return -math.inf if math.isnan(value) else -value if self.leading == "deviance" else value
 
-    def clearly_beats(self, label: str, other: str) -> bool:
-        """By a paired t-test, and also by a test against random rankings, since a perfect one shows no error."""
-        from scipy.special import ndtri, stdtrit
+    def p_better(self, label: str, other: str) -> float:
+        """One-sided, from a paired t-test."""
+        from scipy.special import stdtr
 
         first, second = (self.measures[name][self.leading] for name in (label, other))
         gain = Estimate(self.merit(label) - self.merit(other), first.influence - second.influence)
-        needed = -stdtrit(len(gain.influence) - 1, CLEAR) * gain.error
-        if first.leverage is not None and not second.influence.any():
-            # Cross-validation doubles the variance of noise: each of two samples helps to predict the other.
-            spread = np.linalg.norm(first.leverage) * (1 if self.folds is None else math.sqrt(2))
-            needed = max(needed, -ndtri(CLEAR) * spread)
-        return bool(gain.value > needed + _ROUNDING)
+        if not gain.value > _ROUNDING or math.isnan(gain.error):
+            return 1.0
+        return float(stdtr(len(gain.influence) - 1, -gain.value / max(gain.error, _ROUNDING)))
+
+    def p_predicts(self, label: str, nothing: str) -> float:
+        """The gain must also be beyond what chance gives, since a few lucky predictions show little error."""
+        from scipy.special import ndtr, stdtr
+
+        own, floor = (self.measures[name][self.leading] for name in (label, nothing))
+        # Cross-validation doubles the variance of noise: each of two samples helps to predict the other.
+        by_chance, inflation = 0.0, 1 if self.folds is None else math.sqrt(2)
+        if own.leverage is not None and not floor.influence.any():
+            by_chance = ndtr((0.5 - own.value) / max(inflation * np.linalg.norm(own.leverage), _ROUNDING))
+        elif self.leading == "r2":  # as if the predictions were one more column of a regression
+            left, gain = max(len(own.influence) - 2, 1), max(own.value - max(floor.value, 0), 0)
+            by_chance = stdtr(left, -math.sqrt(left * gain / max(1 - own.value, _ROUNDING)) / inflation)
+        return max(self.p_better(label, nothing), float(by_chance))
 
 
 def cross_validate(

@@ -25,7 +25,7 @@ class Report:
     def __init__(self, found: Findings, title: str) -> None:
         self._found, self._answers, self._dataset, self._title = found, found.answers, found.dataset, title
         self._names, self._family = found.dataset.features.names, found.dataset.response
-        self._glosses = glosses(found.dataset.features, list(found.stand_ins))
+        self._glosses = glosses(found.dataset.features, [*found.stand_ins, *found.alone[:1]])
         self.verdict = verdict(found, self._glossed)
 
     def brief(self) -> Section:
@@ -125,9 +125,7 @@ class Report:
             return []
         notes, columns = list(new.notes), self._dataset.features.columns
         if lacking := [self._names[j] for j in columns[np.isnan(new.values[:, columns]).any(axis=0)].tolist()]:
-            blocked = [label for label, predictor in scores.predictors.items() if np.isnan(predictor).any()]
-            notes.append(f"Features that the new samples lack, or have with other alleles: {listing(lacking)}.")
-            notes += [f"So there are no predictions from {listing(blocked, 12)}."] if blocked else []
+            notes.append(f"Features that the new samples lack, repeat, or have with other alleles: {listing(lacking)}.")
         rows = [[Entry(label), *_figures(scores, label)] for label in scores.measures]
         table = Table(["Method", *(f"Test {MEASURES[name]}" for name in _names(scores))], rows)
         return [*([table] if rows else []), *([Bullets(notes)] if notes else [])]

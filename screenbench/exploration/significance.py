@@ -9,12 +9,19 @@ from screenbench.screening.data import Data
 from screenbench.screening.evidence import Evidence
 
 LEVEL = 0.05
+MOST_ALONE = 200  # features that are tested on their own
 
 
 def split_evidence(data: Data, splits: int) -> Evidence:
     """For the table's columns."""
     found = data.run({"method": "multi_split", "splits": splits}).evidence
     return (found or Evidence.of([])).renumbered(data.columns)
+
+
+def associated_alone(data: Data) -> list[int]:
+    """The table's columns that are significant by themselves, after Bonferroni's correction, best first."""
+    best = data.run({"method": "sis", "size": MOST_ALONE}).ranking[:MOST_ALONE].tolist()
+    return [int(data.columns[j]) for j in best if data.p_values([j])[0] * data.d <= LEVEL]
 
 
 def significant(

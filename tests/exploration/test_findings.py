@@ -10,8 +10,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import scale
 
 import likelihoods as truth
-from helpers import ROOT, real_data, standard_problem
-from screenbench import FAMILIES, InputError, Screener, explore, screen
+from helpers import real_data, standard_problem
+from screenbench import FAMILIES, Evidence, InputError, Screener, explore, screen
 from screenbench.exploration.ridge import ridge
 
 ONLY_FOLDS = {"subsamples": 0, "splits": 0}
@@ -24,7 +24,9 @@ def scores(found, metric):
 
 def claims(found):
     """That something predicts, and that something is significant."""
-    return "nothing predicts" not in found.verdict, "No feature is significant" not in found.verdict
+    return bool(
+        re.search("(features predict|regression predicts) clearly", found.verdict)
+    ), "No feature is significant" not in found.verdict
 
 
 def test_pure_noise_has_no_held_out_skill():
@@ -77,7 +79,7 @@ def test_the_verdict_names_what_predicts_what_is_significant_and_what_stands_in(
     X[:, 40] = 0.1 * X[:, 40] - X[:, 10]
     found = explore(pd.DataFrame(X).add_prefix("g").rename(columns={"g20": "<b>"}), y, subsamples=10)
     assert "selected features predict clearly better than the mean" in found.verdict
-    assert "which is clearly worse. 3 features are significant" in found.verdict
+    assert "which is clearly worse than that. Significant at 5%" in found.verdict
     assert "do not single one out: g10 and g40." in found.verdict
     assert repr(found).index("In cross-validation") < repr(found).index("60 samples")
     assert "&lt;b&gt; (p &lt; 0.0001)" in found._repr_html_()
@@ -85,14 +87,13 @@ def test_the_verdict_names_what_predicts_what_is_significant_and_what_stands_in(
     assert {"swap", "lasso-cv", "ridge", "(mean only)"} < set(found.performance["method"])
 
 
-def test_a_neighbour_that_is_significant_only_in_a_true_columns_absence_is_no_finding():
-    table = pd.read_csv(ROOT / "scenarios/example_spectra.csv", index_col="sample")
-    verdicts = [
-        explore(table.iloc[:, 1:], table["protein"], "omp", folds=0, subsamples=0, seed=k).verdict for k in range(5)
-    ]
-    for verdict in verdicts:
-        assert sorted(re.findall(r"(\d+) nm \(p", verdict)) == ["1100", "1300", "1500"]
-    assert any("as 1304 nm may have" in verdict for verdict in verdicts)
+def test_a_neighbour_that_is_significant_only_in_a_true_columns_absence_is_no_finding(monkeypatch):
+    X, y = standard_problem()
+    X[:, 11] += X[:, 10]
+    splits = [(np.array([10 + k % 2, 20]), np.array([1e-9, 1e-9])) for k in range(10)]
+    monkeypatch.setattr("screenbench.exploration.explore.split_evidence", lambda data, **_: Evidence.of(splits))
+    verdict = explore(X, y, "omp", folds=0, subsamples=0).verdict
+    assert "screened: 20 (p < 0.0001) and 10 (p < 0.0001). 11 is too, but adds nothing to those" in verdict
 
 
 def test_near_duplicates_count_as_one_in_stability_and_significance():
@@ -109,7 +110,7 @@ def test_a_signal_in_every_column_is_left_to_ridge():
     rng = np.random.default_rng(0)
     X = rng.standard_normal((300, 200))
     found = explore(X, X.sum(axis=1) + rng.standard_normal(300), "omp", **ONLY_FOLDS)
-    assert "no selection predicts clearly better" in found.verdict
+    assert "only ridge regression predicts clearly better" in found.verdict
     assert "the signal may be spread over many features" in found.verdict
 
 
@@ -126,6 +127,41 @@ def test_a_perfect_ranking_of_a_few_samples_is_no_clear_evidence():
     found = explore(X, np.arange(6) % 2, "sis", **ONLY_FOLDS)
     assert scores(found, "auc")["sis"] == 1
     assert "nothing predicts clearly" in found.verdict
+
+
+def test_a_strong_signal_in_a_few_samples_is_not_reported_as_none():
+    rng, y = np.random.default_rng(0), np.arange(16) % 2
+    X = rng.standard_normal((16, 200)) + 8 * np.outer(y, np.arange(200) < 10)
+    verdict = explore(X, y, "sis", subsamples=0).verdict
+    assert "too few samples to tell" in verdict
+    assert re.search(r"Tested one at a time, 10 are, led by \d;", verdict)
+
+
+def test_a_small_sample_of_noise_seldom_predicts():
+    rng = np.random.default_rng(0)
+    draws = ((rng.standard_normal((12, 100)), rng.standard_normal(12)) for _ in range(60))
+    assert sum(claims(explore(X, y, ["omp", "sis"], **ONLY_FOLDS))[0] for X, y in draws) <= 3
+
+
+def test_a_model_that_could_not_run_is_not_said_to_predict_badly():
+    X, y = standard_problem()
+    frame = pd.DataFrame(X).add_prefix("g")
+    assert (
+        "No model could predict" in explore(frame, y, "omp", test=(frame.drop(columns="g10"), y), **ONLY_FOLDS).verdict
+    )
+    failed = explore(X, y, lambda X: 1 / 0, **ONLY_FOLDS).verdict
+    assert (failed.startswith("Every method failed."), "spread" in failed) == (True, False)
+    with pytest.raises(InputError, match="every kept column"):
+        explore(frame, y, keep="g5", test=frame.drop(columns="g5"))
+
+
+def test_new_samples_may_have_groups():
+    X, y = standard_problem()
+    rows, noise = np.arange(120) // 2, np.random.default_rng(0).standard_normal((120, 300))
+    X, y = X[rows] + noise / 5, pd.DataFrame(y[rows])
+    found = explore(X[:80], y[:80], "omp", groups=rows[:80], test=(X[80:], y[80:], rows[80:]), **ONLY_FOLDS)
+    assert "On 40 new samples in 20 groups" in found.verdict
+    assert found.predictions.groupby(["method", "group"])["prediction"].nunique().max() == 1
 
 
 def test_the_top_feature_of_noise_looks_stable_and_the_reference_shows_it():
