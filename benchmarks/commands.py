@@ -2,10 +2,13 @@
 
 import os
 import pathlib
+import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import partial
 
 import numpy as np
@@ -16,6 +19,7 @@ from benchmarks.formats import formats
 from benchmarks.paths import objectives
 from benchmarks.timing import interleaved, timed
 from screenbench import screen
+from screenbench.api.merge import checked_shards, pool
 from screenbench.tables.dataset import read_dataset
 from screenbench.tables.options import Options, Outcome
 
@@ -100,6 +104,28 @@ def harness(folder: pathlib.Path, data: list[pathlib.Path]) -> Iterator[str]:
     yield f"paper with 1,500 replications: {one:.1f} s on one job and {two:.1f} s on two, {one / two:.2f} times as fast"
 
 
+def merging(folder: pathlib.Path, data: list[pathlib.Path]) -> Iterator[str]:
+    """The shards are real, of SIS's whole rankings, but one is fitted and the rest are its copies, renumbered."""
+    shards, design = 100, {"n": 10, "d": 1000, "coefficients": {"kind": "fixed", "values": [1]}}
+    scenario = {
+        "replications": 100_000,
+        "designs": [design],
+        "screeners": [{"method": "sis", "grid": {"size": [*range(1, 11)]}}],
+    }
+    (folder / "wide.yaml").write_text(yaml.safe_dump(scenario))
+    command(folder, "run", "wide.yaml", "--shard", f"1/{shards}", "--out", "0")
+    for number in range(1, shards):
+        shutil.copytree(folder / "0", folder / str(number))
+        with closing(sqlite3.connect(folder / str(number) / "results.sqlite")) as store, store:
+            for table in ("fits", "truths"):
+                store.execute(f"UPDATE {table} SET replication = replication + ?", (number,))
+    out, folders = folder / "merged", [folder / str(number) for number in range(shards)]
+    out.mkdir()
+    seconds, _ = timed(lambda: pool(checked_shards(folders, out), out))
+    size = (out / "results.sqlite").stat().st_size
+    yield f"merging {shards} shards of 1,000,000 fits in all, {size / 1e9:.1f} GB, before reports: {seconds:.1f} s"
+
+
 def files(folder: pathlib.Path, data: list[pathlib.Path]) -> Iterator[str]:
     rng, table = np.random.default_rng(0), folder / "wide.csv"
     np.savetxt(
@@ -118,8 +144,8 @@ def files(folder: pathlib.Path, data: list[pathlib.Path]) -> Iterator[str]:
         rng.standard_normal(dtype=np.float32, out=row)
         row[0] += 2 * row[10] - 2 * row[400_000]
     array.flush()
-    arguments = ("screen", "wide.npy", "--response", 0, "--method", "omp", "--folds", 2, "--subsamples", 2)
-    seconds, memory = command(folder, *arguments)
+    arguments = ("screen", "wide.npy", "--response", 0, "--method", "omp", "--folds", 0, "--subsamples", 4)
+    seconds, memory = command(folder, *arguments, "--permutations", 0, "--splits", 0)
     yield (
         f"omp on a 1,000 × 500,000 float32 .npy, five fits: {seconds:.1f} s, peak memory "
         f"{memory / array.nbytes:.2f} times the file"
@@ -150,6 +176,7 @@ SUITES: dict[str, Callable[[pathlib.Path, list[pathlib.Path]], Iterator[str]]] =
     "paper": paper,
     "commands": small_commands,
     "harness": harness,
+    "merging": merging,
     "files": files,
     "formats": formats,
     "scaling": scaling,
