@@ -86,7 +86,9 @@ def test_the_contributing_page_maps_every_folder():
 def test_the_example_scenarios_load(monkeypatch):
     monkeypatch.chdir(ROOT / "scenarios")
     assert len(load_scenario(yaml.safe_load(blocks("docs/scenarios.md", "yaml")[0])).designs) == 5
-    assert load_scenario(yaml.safe_load(blocks("docs/scenarios.md", "yaml")[1])).families == ["binomial"]
+    assert blocks("docs/scenarios.md", "yaml")[1] == (ROOT / "scenarios/sensitivity.yaml").read_text()
+    assert load_scenario(yaml.safe_load(blocks("docs/scenarios.md", "yaml")[2])).families == ["binomial"]
+    assert load_scenario(yaml.safe_load(blocks("docs/scenarios.md", "yaml")[3])).designs[0].design.groups == {}
     assert load_scenario(yaml.safe_load(blocks("docs/data.md", "yaml")[0])).designs[0].design.d == 150
 
 
