@@ -12,7 +12,7 @@ from screenbench.exploration.significance import LEVEL, MOST_ALONE
 from screenbench.exploration.wording import MEASURES, measure_entry, p_text
 from screenbench.report.wording import count, listing
 
-_SHOWN = 6
+_SHOWN, _FEW = 6, 20
 
 Name = Callable[[int], str]
 
@@ -66,7 +66,9 @@ def _prediction(found: Findings, scores: HeldOut | None, best: str | None, where
         return " ".join(
             [f"{where}, there are too few samples to tell whether anything predicts better than {floor}.", *figures]
         )
-    return " ".join([f"{where}, nothing predicts clearly better than {floor}.", *figures])
+    units = len(scores.measures[found.nothing][scores.leading].influence)
+    few = f", but with only {units} independent samples even a strong signal can be missed" * (units < _FEW)
+    return " ".join([f"{where}, nothing predicts clearly better than {floor}{few}.", *figures])
 
 
 def _floor(found: Findings, scores: HeldOut) -> str:
