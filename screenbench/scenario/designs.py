@@ -16,7 +16,8 @@ from screenbench._base.text import folded
 from screenbench.plugins.registry import Registry
 from screenbench.screening.inputs import MIN_SAMPLES, check_group_count
 from screenbench.simulation.clustering import Clustering
-from screenbench.simulation.design import Composed, Design, NoiseLevel, Part, Whole
+from screenbench.simulation.composed import Composed, NoiseLevel
+from screenbench.simulation.design import Design, Part, Whole
 from screenbench.simulation.generators import Coefficients, Generator, Mean, Noise, Predictors, Response, Simulator
 from screenbench.simulation.means import products
 
