@@ -12,6 +12,7 @@ from screenbench.metrics.ranking import coverage_name
 from screenbench.report import tables
 from screenbench.report.cautions import cautions
 from screenbench.report.content import replay_command, scope
+from screenbench.report.descriptions import shape_of
 from screenbench.report.document import Block, Bullets, Code, Paragraph, Section
 from screenbench.report.focus import focus_blocks
 from screenbench.report.verdict import verdict
@@ -27,7 +28,7 @@ def brief_report(results: Analysis, *, mark: str) -> Section:
     blocks: list[Block] = [
         replace(
             tables.main_table(results, design, [*_headline_test(design), *added]),
-            caption=f"{design.name}: {tables.shape_of(design)}",
+            caption=f"{design.name}: {shape_of(design)}",
         )
         for design in shown
     ]

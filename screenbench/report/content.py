@@ -11,6 +11,7 @@ from screenbench.analysis.published import reproductions
 from screenbench.analysis.results import Analysis
 from screenbench.report import tables
 from screenbench.report.cautions import cautions, unfinished_shards
+from screenbench.report.descriptions import describe_design
 from screenbench.report.document import Block, Bullets, Code, Entry, Paragraph, Picture, Section, Table
 from screenbench.report.focus import focus_blocks
 from screenbench.report.verdict import verdict
@@ -28,7 +29,7 @@ def run_report(results: Analysis, pictures: Sequence[Picture]) -> Section:
         Section(
             design.name,
             [
-                Paragraph(" ".join([f"{tables.describe_design(design)}.", *design.notes])),
+                Paragraph(" ".join([f"{describe_design(design)}.", *design.notes])),
                 tables.main_table(results, design),
                 *tables.further_tables(results, design),
                 *tables.inclusion_tables(results, design),

@@ -7,6 +7,7 @@ from screenbench._base.folder import Content, Ledger
 from screenbench.analysis.published import reproductions
 from screenbench.analysis.results import Analysis
 from screenbench.report import tables
+from screenbench.report.descriptions import describe_design
 from screenbench.report.document import Section, Table
 from screenbench.report.spreadsheet import csv_pieces, to_csv
 from screenbench.report.study import study_files
@@ -54,7 +55,7 @@ def _paper_tables(results: Analysis) -> list[Table]:
     found = [replace(tables.overall_table(results), caption=f"All designs pooled; = is a tie. {key}")]
     for design in results.manifest.designs:
         replications = results.manifest.replications_of(design)
-        caption = f"{design.name}, {replications} replications: {tables.describe_design(design)}. {key}"
+        caption = f"{design.name}, {replications} replications: {describe_design(design)}. {key}"
         found.append(replace(tables.main_table(results, design), caption=caption))
         found += [
             replace(own, caption=f"{design.name}: further metrics.") for own in tables.further_tables(results, design)
