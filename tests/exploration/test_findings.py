@@ -209,7 +209,7 @@ def test_new_samples_are_matched_by_name_and_coded_as_the_data_were():
     np.testing.assert_allclose(rows["probability_case"], found.selections["omp"].predict(X.loc[new]))
     assert (rows["sample"].tolist(), set(rows["observed"])) == (new.tolist(), {"case"})
     assert scores(found, "error_rate")["omp"] == np.mean(rows["prediction"] != "case")
-    assert "no predictions from ridge" in repr(found)
+    assert "no predictions from ridge" in found.verdict
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ _PANELS = {
     "correctly_fitted": "Correctly fitted (%)",
     "coverage": "Coverage (%)",
     "prediction_error": "Prediction error",
+    "relative_test_error": "Relative test error",
 }
 
 
@@ -78,12 +79,15 @@ def _curves(
     def curve(label: str, metric: str) -> list[Any]:
         groups = (lines[label].get(value, []) for value in values)
         return [
-            np.mean([math.nan if c.untried else results.rows[c][metric] for c in own] or math.nan) for own in groups
+            np.mean([math.nan if c.untried else results.rows[c].get(metric, math.nan) for c in own] or math.nan)
+            for own in groups
         ]
 
     curves = {metric: np.array([curve(label, metric) for label in labels]) for metric in _PANELS}
-    if not (curves["prediction_error"] > 0).any():
-        del curves["prediction_error"]
+    # Across noise levels, only an error relative to the noise can be compared.
+    errors = ["relative_test_error"] * key.startswith("noise") + ["prediction_error"]
+    error = [name for name in errors if (curves[name] > 0).any()][:1]
+    curves = {metric: curves[metric] for metric in ("correctly_fitted", "coverage", *error)}
     canvas = Canvas(
         [_PANELS[metric] for metric in curves], key, legend={label: palette.line(label) for label in labels}
     )
@@ -97,7 +101,7 @@ def _curves(
         _parameter_axis(panel, values, numeric)
         if metric == "prediction_error":
             log_axis(panel.yaxis, table[table > 0].min(), table[table > 0].max())
-        else:
+        elif metric not in error:
             percent_axis(panel.yaxis)
     return canvas
 
@@ -105,7 +109,7 @@ def _curves(
 def _parameter_axis(panel: Axes, values: Sequence[Any], numeric: bool) -> None:
     if not numeric:
         step = math.ceil(len(values) / 6)
-        longest = max(4, 36 // len(values[::step]))
+        longest = max(4, 48 // len(values[::step]))
         panel.set_xticks(
             range(0, len(values), step), [shortened(str(value), longest) for value in values[::step]], size=7
         )
