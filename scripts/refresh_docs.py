@@ -48,12 +48,23 @@ def error_rates(results: screenbench.Results) -> Table:
     )
 
 
+def test_errors(results: screenbench.Results) -> Table:
+    summary = results.summary[results.summary["noise.snr"].isin([0.05, 0.247, 1.22, 6])]
+    means = summary.pivot_table("relative_test_error", ["n", "d", "noise.snr"], "screener", sort=False)
+    rows = [
+        [*(Entry(f"{key:g}", key) for key in keys), *(Entry(f"{value:.3f}", value) for value in values)]
+        for keys, *values in means.itertuples()
+    ]
+    return Table(["n", "d", "Ratio", *means.columns], rows)
+
+
 def main(scratch: pathlib.Path) -> None:
     for name in ("paper", "fan_lv", "zou_li", "dc_sis", "fan_samworth_wu", "fan_feng_wu"):
         results = screenbench.run(name, out=scratch / name)
         printed = tables.published_table(list(reproductions(results)))
         fill("docs/published.md", name, Table(printed.headers[:-1], [row[:-1] for row in printed.rows]))
 
+    fill("docs/published.md", "snr_sweep", test_errors(screenbench.run("snr_sweep", scratch / "snr_sweep")))
     fill("README.md", "headline", tables.overall_table(screenbench.load(scratch / "paper")))
     example = ROOT / "reports/example"
     shutil.rmtree(example, ignore_errors=True)
