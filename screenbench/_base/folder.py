@@ -1,7 +1,9 @@
 """An output folder: one writer at a time, and no file replaced that screenbench did not write."""
 
 import fcntl
+import hashlib
 import json
+import os
 import pathlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -64,10 +66,11 @@ class Ledger:
 
     def __init__(self, folder: pathlib.Path, command: str, *, presumed: bool = False) -> None:
         self.folder, self._command = folder, command
+        self._digests: dict[str, str] = {}  # of the study's files, which a reader may well edit
         try:
             saved = json.loads((folder / _LEDGER).read_bytes())
             self._files, self._stamp, self._presumed = set(saved["files"]), saved["stamp"], False
-            owner = saved["command"]
+            owner, self._digests = saved["command"], saved.get("digests", {})
         except (FileNotFoundError, ValueError, KeyError):
             self._files, self._stamp, self._presumed, owner = set(), "", presumed, command
         if owner != command and self._files:
@@ -77,6 +80,12 @@ class Ledger:
         return stamp == self._stamp and all((self.folder / name).is_file() for name in self._files)
 
     def check(self, names: Iterable[str]) -> None:
+        names = list(names)
+        for name in (name for name in names if os.path.isabs(name) or ".." in pathlib.PurePath(name).parts):
+            raise InputError(f"{name} would lie outside {self.folder}")
+        for name, digest in self._digests.items():
+            if (file := self.folder / name).is_file() and _digest(file.read_bytes()) != digest:
+                raise InputError(f"{file} has been edited, and would be replaced; move it, or choose another --out")
         foreign = [name for name in names if name not in self._files and (self.folder / name).exists()]
         if foreign and not self._presumed:
             raise InputError(
@@ -93,17 +102,23 @@ class Ledger:
     def replace(self, files: Mapping[str, Content], stamp: str = "") -> None:
         """Write these files, and remove those of ours that are not among them."""
         self.check(files)
+        self._digests = {}
         self._save(self._files | files.keys(), "")  # first, so that a failure half way leaves them ours
         for name, content in files.items():
             write_atomically(self.folder / name, content)
         for name in self._files - files.keys():
             if (self.folder / name).resolve().is_relative_to(self.folder.resolve()):
                 (self.folder / name).unlink(missing_ok=True)
+        self._digests = {k: _digest(v) for k, v in files.items() if k.startswith(f"{STUDY}/") and isinstance(v, bytes)}
         self._save(set(files), stamp)
 
     def _save(self, names: set[str], stamp: str) -> None:
         write_atomically(
             self.folder / _LEDGER,
-            json.dumps({"command": self._command, "files": sorted(names), "stamp": stamp}),
+            json.dumps({"command": self._command, "files": sorted(names), "stamp": stamp, "digests": self._digests}),
         )
         self._files, self._stamp = names, stamp
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -53,13 +53,11 @@ def checked_shards(folders: list[pathlib.Path], out: pathlib.Path) -> dict[pathl
 
 
 def pool(manifests: dict[pathlib.Path, Manifest], out: pathlib.Path) -> None:
-    (first, manifest), studies = next(iter(manifests.items())), dict[str, bytes]()
+    first = max(manifests, key=lambda folder: len(_study_in(folder)))  # an unfinished shard may know of fewer files
+    manifest, study = manifests[first], _study_in(first)
     origins = {own: os.path.relpath(first.resolve() / way, out.resolve()) for own, way in manifest.origins.items()}
     shards = manifest.shards if len({own.shards for own in manifests.values()}) == 1 else 1
-    for folder in manifests:
-        with open_store(folder, untouched=True) as source:
-            studies = max(studies, source.study(), key=lambda files: sum(map(len, files.values())))
-    claim(out, studies)
+    claim(out, study)
     with open_store(out, create=True) as target:
         merger = Merger(target, replace(manifest, origins=origins, shards=shards))
         for folder in manifests:
@@ -70,7 +68,12 @@ def pool(manifests: dict[pathlib.Path, Manifest], out: pathlib.Path) -> None:
                     raise InputError(
                         f"{folder} cannot be merged with the other shards, or with {out}: {error}"
                     ) from None
-        target.keep_study(studies)
+        target.keep_study(study)
+
+
+def _study_in(folder: pathlib.Path) -> dict[str, bytes]:
+    with open_store(folder, untouched=True) as store:
+        return store.study()
 
 
 def _manifest_in(folder: pathlib.Path) -> Manifest | None:

@@ -4,7 +4,6 @@ import os
 import pathlib
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from screenbench._base.errors import InputError, RunError
@@ -65,8 +64,7 @@ def fit_all(
     plan: Plan, jobs: int | None, scheduler: Any, watch: Callable[[Progress], None], *, copy_data: bool
 ) -> Progress:
     """In a folder that is locked."""
-    study = partial(plan.identities.layout.contents, with_data=copy_data)
-    files = study([])
+    files = plan.identities.layout().contents(with_data=copy_data)
     if plan.manifest.shards == 1:
         plan.check_room_for_reports()
     claim(plan.folder, files)
@@ -77,7 +75,9 @@ def fit_all(
         store_plugin_metrics(store, plan.scenario.registry)
         inputs = (item for entry in plan.manifest.designs + plan.manifest.screeners for item in store.inputs(entry.key))
         if read := [pathlib.Path(item.name) for item in inputs if item.kind == "file" and not item.made]:
-            store.keep_study(study(read))
+            layout = plan.identities.layout(read)
+            store.set_manifest(plan.identities.placed(plan.manifest, layout, plan.folder))
+            store.keep_study(layout.contents(with_data=copy_data))
     return progress
 
 
@@ -117,8 +117,9 @@ def locate(
     usual = default_folder(loaded.name)
     usual = usual.with_name(f"{usual.name}-shards") / f"{shard.number}-of-{shard.among}" if shard else usual
     folder = usual if out is None else pathlib.Path(out)
-    if loaded.file and loaded.file.is_relative_to(folder.resolve() / STUDY):
-        raise InputError(f"the scenario is {folder}'s own copy, which a run there would replace; give another --out")
+    for file in (file for file in (loaded.file, *loaded.located.values()) if file):
+        if file.is_relative_to(folder.resolve() / STUDY):
+            raise InputError(f"{file.name} is {folder}'s own copy, which a run there would replace; give another --out")
     return loaded, folder
 
 

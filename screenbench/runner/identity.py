@@ -6,7 +6,6 @@ import platform
 import uuid
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 from screenbench._base.about import VERSION, own_files
@@ -55,7 +54,7 @@ class Identities:
     def manifest(self, folder: pathlib.Path) -> Manifest:
         scenario, built_in = self._scenario, {metric.name for metric in screenbench_metrics()}
         metrics = [metric for metric in self._registry.all(Metric) if metric.name not in built_in]
-        return Manifest(
+        manifest = Manifest(
             scenario.name,
             scenario.description,
             None if scenario.file is None else scenario.file.name,
@@ -63,26 +62,36 @@ class Identities:
             scenario.seed,
             scenario.replications,
             scenario.timeout,
-            self.layout.plain(scenario.plugin_files),
-            [replace(entry, spec=self._plain(entry.spec)) for entry in self._designs],
-            [replace(entry, spec=self._plain(entry.spec)) for entry in self._screeners],
+            [],
+            self._designs,
+            self._screeners,
             [MetricEntry(metric.name, metric.kind, metric.better, metric.summary) for metric in metrics],
             scenario.report,
-            origins=self.layout.origins(folder),
         )
+        return self.placed(manifest, self.layout(), folder)
 
-    @cached_property
-    def layout(self) -> Layout:
+    def layout(self, read: Iterable[pathlib.Path] = ()) -> Layout:
+        """`read` are further files that the fits opened."""
         plugins = [self._trace(plugin).files for plugin in self._registry.plugins if plugin.file]
-        return Layout(
-            self._scenario, [*plugins, *({path, *files} for path, files in self._inputs.items())], self._digest
+        bundles = [*plugins, *({path, *files} for path, files in self._inputs.items())]
+        return Layout(self._scenario, bundles, list(read), self._digest)
+
+    def placed(self, manifest: Manifest, layout: Layout, folder: pathlib.Path) -> Manifest:
+        """With every path as this layout has it."""
+
+        def plain(spec: dict[str, Any]) -> dict[str, Any]:
+            text = json.dumps(spec, default=lambda v: str(layout.plain(v) if isinstance(v, pathlib.Path) else v))
+            return dict(json.loads(text))
+
+        return replace(
+            manifest,
+            plugin_files=layout.plain(self._scenario.plugin_files),
+            designs=[replace(a, spec=plain(b.spec)) for a, b in zip(manifest.designs, self._designs, strict=True)],
+            screeners=[
+                replace(a, spec=plain(b.spec)) for a, b in zip(manifest.screeners, self._screeners, strict=True)
+            ],
+            origins=layout.origins(folder),
         )
-
-    def _plain(self, spec: dict[str, Any]) -> dict[str, Any]:
-        def text(value: Any) -> str:
-            return str(self.layout.plain(value) if isinstance(value, pathlib.Path) else value)
-
-        return dict(json.loads(json.dumps(spec, default=text)))
 
     @property
     def versions(self) -> dict[str, str]:

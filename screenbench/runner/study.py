@@ -21,11 +21,17 @@ class Layout:
     """Files that may refer to each other keep their relative places, but where they lay is not told."""
 
     def __init__(
-        self, scenario: Scenario, bundles: Iterable[Collection[pathlib.Path]], digest: Callable[[pathlib.Path], str]
+        self,
+        scenario: Scenario,
+        bundles: Iterable[Collection[pathlib.Path]],
+        read: list[pathlib.Path],
+        digest: Callable[[pathlib.Path], str],
     ) -> None:
-        self._digest = digest
-        self._scenario, bundles = scenario, [bundle for bundle in bundles if bundle]
-        self.files = sorted({file for bundle in bundles for file in bundle if file.is_file()})
+        self._scenario, self._digest = scenario, digest
+        bundles = [[file.resolve() for file in bundle] for bundle in bundles if bundle]
+        self._files = sorted({file.resolve() for bundle in (*bundles, read) for file in bundle if file.is_file()})
+        # A file that was reached through ".." must stay within reach of the folder that it was reached from.
+        bundles += [[pathlib.Path(*f.parts[: f.parts.index("..") + 1]), f.resolve()] for f in read if ".." in f.parts]
         home = scenario.file.parent if scenario.file else pathlib.Path.cwd()
         tops = [pathlib.Path(os.path.commonpath([file.parent for file in bundle])) for bundle in bundles]
         folders = list(dict.fromkeys([*[home] * any(top.is_relative_to(home) for top in tops), *tops]))
@@ -53,16 +59,14 @@ class Layout:
         if isinstance(value, str | pathlib.Path):
             file = self._scenario.located.get(pathlib.Path(value), value)
             return (self.place(file) or file.name) if isinstance(file, pathlib.Path) else str(value)
-        return (
-            value
-            if value is None or isinstance(value, int | float)
-            else getattr(value, "__name__", type(value).__name__)
-        )
+        if value is None or isinstance(value, int | float):
+            return value
+        return f"the Python object {getattr(value, '__name__', type(value).__name__)}"  # which names no screener
 
-    def contents(self, read: Iterable[pathlib.Path], *, with_data: bool) -> dict[str, bytes]:
-        """`read` are further files that the fits opened. Data may be private, so by default they are only listed."""
+    def contents(self, *, with_data: bool) -> dict[str, bytes]:
+        """Data may be private, so by default they are only listed."""
         public, files, left_out = next(iter(bundled_scenarios().values())).parent.resolve(), {}, []
-        for file in sorted({*self.files, *(file for file in read if file.is_file())}):
+        for file in self._files:
             if (place := self.place(file)) and (with_data or is_code(file) or file.parent == public):
                 limits.enforce(file.stat().st_size, limits.COPIED_BYTES, f"bytes of {file.name} to copy")
                 files[place] = file.read_bytes()

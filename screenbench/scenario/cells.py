@@ -54,7 +54,8 @@ def expand(
     given = with_known_keys(spec, (*_OWN_KEYS, *DESIGN_KEYS))
     for key in given.keys() - {*_OWN_KEYS, *DESIGN_KEYS}:
         raise InputError(unknown("key", key, (*_OWN_KEYS, *DESIGN_KEYS)), key)
-    base_name, settings = checked_name(given.get("name", default_name), "name"), list(variation_of(given))
+    base_name, variation = checked_name(given.get("name", default_name), "name"), variation_of(given)
+    settings = list(variation)
     own_values = [{key: value for key, value in own.values.items() if key != "replications"} for own in settings]
     with within("published"):
         published = _published(given.get("published"), own_values, labels, columns)
@@ -63,7 +64,7 @@ def expand(
         with setting.blamed():
             replications = _REPLICATIONS.check(setting.values.get("replications", given.get("replications")))
             design = resolve_design(replace(setting, values=values).applied(base, "kind"), registry)
-        grid = {key: shown(value) for key, value in values.items()}
+        grid = {key: shown(value, variation.folder) for key, value in values.items()}
         printed = tuple(figure for where, figure in published if where == values)
         yield NamedDesign(name_with(base_name, grid), base_name, grid, design, printed, replications)
 

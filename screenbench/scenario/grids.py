@@ -2,10 +2,12 @@
 
 import itertools
 import math
+import os
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -63,9 +65,24 @@ class Variation:
     def count(self) -> int:
         return len(self.cases) * math.prod(map(len, self.grid.values()))
 
+    @cached_property
+    def folder(self) -> str:
+        """The one that holds all its absolute paths, which is nobody's business in a report."""
+        texts = [str(text) for text in _leaves([self.cases, self.grid]) if isinstance(text, str | os.PathLike)]
+        paths = [os.path.dirname(text) for text in texts if os.path.isabs(text)]
+        return os.path.join(os.path.commonpath(paths), "") if paths else ""
+
     def __iter__(self) -> Iterator[Setting]:
         for (number, case), *combination in itertools.product(enumerate(self.cases), *self.grid.values()):
             yield Setting(case | dict(zip(self.grid, combination, strict=True)), number, frozenset(case))
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, Mapping | list):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _leaves(item)
+    else:
+        yield value
 
 
 def _cases(cases: Any, spell: Spell) -> list[dict[str, Any]]:
@@ -95,14 +112,14 @@ def _with_value(spec: Any, path: list[str], value: Any, naming: str) -> dict[str
         return own | {head: _with_value(own.get(head), rest, value, naming) if rest else value}
 
 
-def shown(value: Any) -> Any:
-    """A value as it appears in names and tables."""
+def shown(value: Any, above: str = "") -> Any:
+    """A value as it appears in names and tables, where a path leaves out the folder `above`."""
     if isinstance(value, Mapping):
-        params = (f"{key}={shown(item)}" for key, item in value.items() if key not in ("kind", "method"))
+        params = (f"{key}={shown(item, above)}" for key, item in value.items() if key not in ("kind", "method"))
         return " ".join([str(value.get("kind", value.get("method", ""))), *params]).strip()
     if isinstance(value, int | float | np.number) and not isinstance(value, bool):
         return int(value) if float(value).is_integer() else float(f"{value:.12g}")
-    return str(value)
+    return str(value).removeprefix(above)
 
 
 def name_with(base: str, values: Mapping[str, Any]) -> str:

@@ -67,7 +67,7 @@ def _variants(
             base, method = labelled_method(setting.applied(spec, "method"), registry, lambda own: own.screener.name)
         if any(map(is_oracle, method.stages())) and len(list(method.stages())) > 1:
             raise InputError("oracle can only be listed by itself, and not as a stage")
-        grid = {key: shown(value) for key, value in setting.values.items()}
+        grid = {key: shown(value, variation.folder) for key, value in setting.values.items()}
         yield NamedScreener(name_with(base, grid), base, grid, method, position)
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from screenbench._base.errors import InputError
 from screenbench.store.manifest import Manifest
@@ -40,7 +40,7 @@ def difference(first: Manifest, second: Manifest) -> str:
         if one.seed != other.seed or first.replications_of(one) != second.replications_of(other):
             return f"they are of different scenarios: the design {one.name!r} has other settings, or another data file"
     for ours, theirs in zip(first.screeners, second.screeners, strict=True):
-        if replace(ours, key="") != replace(theirs, key=""):
+        if ours.spec != theirs.spec and ours.key != theirs.key:
             return f"they are of different scenarios: the screener {ours.label!r} has other parameters"
         if not ours.replayable and ours.key != theirs.key:
             return (

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import screenbench
-from helpers import COMMAND, cli, needs_r, read_fits, write
+from helpers import COMMAND, cli, needs_r, read_fits, small_scenario, write
 from screenbench import InputError
 
 PLUGIN = """
@@ -196,6 +196,42 @@ def test_a_runs_folder_reproduces_its_fits_elsewhere_and_names_no_place(tmp_path
     pd.testing.assert_frame_equal(read_fits(again.folder), read_fits(copy))
     options = "--design", "design 2", "--screener", "mine (size=2)", "--replication", 1
     assert "selected: 0" in cli(tmp_path, "replay", copy, *options).stdout
+
+
+def test_a_helper_above_its_plugin_is_copied_within_the_folder(tmp_path):
+    reading = 'pathlib.Path(__file__, "..").resolve().joinpath("..", "..", "lib", "k" + ".py").read_text()'
+    plugin = PLUGIN.replace("[:size]", f"[: int({reading})]")
+    write(project(tmp_path / "own/methods/mine") / "mine.py", plugin)
+    helper, out = write(tmp_path / "own/lib/k.py", "3"), tmp_path / "own/results"
+    screenbench.run(small_scenario(["sis"]), out, jobs=1, add=tmp_path / "own/methods/mine/mine.py")
+    helper.write_text("4")
+    cli(tmp_path, "report", out)
+    assert (helper.read_text(), (out / "study/lib/k.py").read_text()) == ("4", "3")
+    assert screenbench.run(out, tmp_path / "again", jobs=1).summary["model_size"].iloc[1] == 3
+
+
+def test_a_run_neither_removes_the_copy_that_it_reads_nor_undoes_an_edit(tmp_path):
+    table = write(tmp_path / "t.csv", pd.DataFrame(np.random.default_rng(0).random((30, 9))).add_prefix("g").to_csv())
+
+    def run(path, **options):
+        design = {"grid": {"predictors": [{"kind": "file", "path": str(path)}]}, "coefficients": "none"}
+        return screenbench.run(small_scenario(["sis"], designs=[design]), tmp_path / "out", jobs=1, **options)
+
+    assert run(table, copy_data=True).summary["design"][0] == "design 1 (predictors=file path=t.csv)"
+    with pytest.raises(InputError, match="own copy"):
+        run(tmp_path / "out/study/t.csv")
+    (edited := tmp_path / "out/study/scenario.yaml").write_text("mine")
+    assert "has been edited" in cli(tmp_path, "report", "out", status=2).stderr
+    assert edited.read_text() == "mine"
+
+
+def test_a_function_is_not_mistaken_for_the_built_in_of_its_name(tmp_path):
+    def omp(X):
+        return [5]
+
+    screenbench.run(small_scenario([omp]), tmp_path / "out", jobs=1)
+    with pytest.raises(InputError, match="Python object"):
+        screenbench.run(tmp_path / "out", tmp_path / "again")
 
 
 def test_an_added_method_is_set_against_the_best_rival_on_each_design(tmp_path):
