@@ -49,11 +49,12 @@ class Identities:
         self.plugins_used: list[frozenset[str]] = []  # by each design and then each screener
         self._designs = [self._design(named) for named in scenario.designs]
         self._screeners = [self._screener(named) for named in scenario.screeners.values()]
+        built_in = {metric.name for metric in screenbench_metrics()}
+        self._metrics = [self._metric(metric) for metric in self._registry.all(Metric) if metric.name not in built_in]
         self._check_helper_names()
 
     def manifest(self, folder: pathlib.Path) -> Manifest:
-        scenario, built_in = self._scenario, {metric.name for metric in screenbench_metrics()}
-        metrics = [metric for metric in self._registry.all(Metric) if metric.name not in built_in]
+        scenario = self._scenario
         manifest = Manifest(
             scenario.name,
             scenario.description,
@@ -65,7 +66,7 @@ class Identities:
             [],
             self._designs,
             self._screeners,
-            [MetricEntry(metric.name, metric.kind, metric.better, metric.summary) for metric in metrics],
+            self._metrics,
             scenario.report,
         )
         return self.placed(manifest, self.layout(), folder)
@@ -146,6 +147,11 @@ class Identities:
         linear_on = [family for family in self._scenario.families if method.is_linear_on(family)]
         variant = named.base_label, dict(named.grid)
         return ScreenerEntry(named.label, method.spec(), seed, key, registered, linear_on, *variant, is_oracle(method))
+
+    def _metric(self, metric: Metric) -> MetricEntry:
+        plugin = self._registry.provider(metric)
+        code = digest(sorted(map(self._digest, plugin.sources().files))) if plugin else ""
+        return MetricEntry(metric.name, metric.kind, metric.better, metric.summary, code)
 
     def _with_defaults(self, method: Method) -> Any:
         """The spec of the same stages with no parameter given, or just their names if one needs some."""

@@ -53,6 +53,7 @@ class MetricEntry:
     kind: Kind
     better: Direction | None
     summary: str
+    code: str = ""  # a hash of a plugin's
 
 
 @dataclass(frozen=True)

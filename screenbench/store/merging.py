@@ -46,18 +46,20 @@ def difference(first: Manifest, second: Manifest) -> str:
             return (
                 f"the screener {ours.label!r} is a Python object, whose code cannot be compared; make it a plugin file"
             )
-    if changed := [name for name, (one, other) in _keys(first, second).items() if one != other]:
-        return f"they ran different code, files or package versions for {', '.join(changed[:5])}"
+    pairs = zip(_versions(first).items(), _versions(second).values(), strict=True)
+    if changed := [name for (name, one), other in pairs if one != other]:
+        return (
+            f"they ran different code, files or package versions for {', '.join(changed[:5])}. "
+            "Run the outdated shards again, into empty folders"
+        )
     return ""
 
 
-def _keys(first: Manifest, second: Manifest) -> dict[str, tuple[str, str]]:
-    screeners, designs = (
-        zip(first.screeners, second.screeners, strict=True),
-        zip(first.designs, second.designs, strict=True),
-    )
-    return {f"the screener {a.label!r}": (a.key, b.key) for a, b in screeners} | {
-        f"the design {a.name!r}": (a.key, b.key) for a, b in designs
+def _versions(manifest: Manifest) -> dict[str, str]:
+    return {
+        **{f"the screener {screener.label!r}": screener.key for screener in manifest.screeners},
+        **{f"the design {design.name!r}": design.key for design in manifest.designs},
+        **{f"the metric {metric.name!r}": metric.code for metric in manifest.plugin_metrics},
     }
 
 

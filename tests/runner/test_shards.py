@@ -138,6 +138,7 @@ def test_a_shard_that_died_in_the_middle_of_a_write_is_read_without_being_mended
     ("file", "old", "new", "message"),
     [
         ("s.yaml", "replications: 9", "seed: 2\nreplications: 9", "different scenarios: the seed is"),
+        ("mine.py", "min(outcome", "max(outcome", "different code.*the metric 'lowest'"),
         ("s.yaml", "3, -3", "3, 3", r"the design '5e3 \(n=30, d=40\)' has other settings"),
         (
             "tools/scores.py",
