@@ -10,6 +10,7 @@ from screenbench._base.arrays import Floats
 from screenbench.analysis.intervals import Z
 
 ALPHA = 0.05
+_LOPSIDED = 0.3  # in the mean's skewness, which is 1 where a single difference makes all its variance
 _ROUNDING = 1e-9  # two solvers' versions of one fit differ by less, and consistently enough to fool a test
 
 
@@ -40,10 +41,31 @@ def compare_orders(first: Floats, second: Floats) -> Paired:
 
 
 def compare_means(first: Floats, second: Floats) -> Paired:
+    """By `_t_tests`, and again with the worst fifth of the differences cut down, where a few dwarf the rest.
+
+    A screener that runs away now and then has so large a standard error that it could never be shown to lose.
+    Cutting down its excess only lowers the mean difference, so a difference that is still found is real.
+    """
+    whole, skewness = _t_tests(first, second)
+    signs = np.sign(np.atleast_1d(whole.difference))
+    if not (lopsided := np.flatnonzero(signs * skewness > _LOPSIDED)).size:
+        return whole
+    excess = signs[lopsided, None] * np.atleast_2d(first - second)[lopsided]
+    excess = np.minimum(excess, np.maximum(np.nanquantile(excess, 0.8, axis=-1, keepdims=True), 0))
+    cut, (_, _, low, high, p) = _t_tests(excess, np.zeros_like(excess))[0], map(np.array, map(np.atleast_1d, whole))
+    clearer = (cut.difference > 0) & (cut.p < p[lopsided])
+    which, least = lopsided[clearer], cut.low[clearer]
+    p[which] = cut.p[clearer]
+    low[which] = np.where(signs[which] > 0, np.maximum(low[which], least), low[which])
+    high[which] = np.where(signs[which] < 0, np.minimum(high[which], -least), high[which])
+    return Paired(whole.pairs, whole.difference, *(own.reshape(np.shape(whole.p)) for own in (low, high, p)))
+
+
+def _t_tests(first: Floats, second: Floats) -> tuple[Paired, Floats]:
     """The paired t test and interval, or Hall's (1992) skew-corrected ones where those are more cautious.
 
     With m non-zero differences, p is at least 2^(1 − m), the least that flipping their signs can give:
-    otherwise a few equal differences in a count would look like certainty.
+    otherwise a few equal differences in a count would look like certainty. The mean's skewness is returned too.
     """
     with np.errstate(invalid="ignore", divide="ignore"):
         differences = first - second
@@ -62,7 +84,7 @@ def compare_means(first: Floats, second: Floats) -> Paired:
         low = mean - error * np.maximum(limit, _hall_inverse(limit, skewness))
         high = mean - error * np.minimum(-limit, _hall_inverse(-limit, skewness))
     floor = np.minimum(1.0, 2.0 ** (1 - real.sum(axis=-1)))
-    return Paired(pairs, mean, low, high, np.maximum(p, floor))
+    return Paired(pairs, mean, low, high, np.maximum(p, floor)), skewness
 
 
 def _hall(t: Floats, skewness: Floats) -> Floats:

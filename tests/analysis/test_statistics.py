@@ -142,3 +142,12 @@ def test_the_fewest_replications_that_can_separate_anything(screeners):
 def test_one_failure_does_not_hand_the_lead_to_a_poor_screener():
     errors = np.arange(1.0, 101)
     assert contest(MEAN, {"poor": errors + 9, "good": np.where(errors < 100, errors, np.nan)}).lead.leaders == ["good"]
+
+
+def test_a_screener_that_is_nearly_always_worse_cannot_hide_behind_its_runaways():
+    rng = np.random.default_rng(0)
+    steady, wild = rng.exponential(1, (50, 100)), 1 / rng.standard_normal((50, 100)) ** 2 + 3
+    found, mirrored = compare_means(wild, steady), compare_means(steady, wild)
+    assert np.median(stats.ttest_rel(wild, steady, axis=1).pvalue) > 0.05
+    assert (found.p.max() < 1e-3, found.low.min() > 0) == (True, True)
+    np.testing.assert_allclose([mirrored.p, mirrored.high], [found.p, -found.low])
