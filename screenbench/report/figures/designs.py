@@ -96,9 +96,8 @@ class DesignFigures:
         yield self._picture(canvas, "budget", caption)
 
     def frontier(self) -> Iterator[Picture]:
-        rows = {
-            d: {k: self.results.rows[c] for k, c in self._cells(d).items() if c.finished.any()} for d in self.designs
-        }
+        rivals = {d: [c for c in self._cells(d).values() if not c.screener.reference] for d in self.designs}
+        rows = {d: {c.screener.label: self.results.rows[c] for c in rivals[d] if c.finished.any()} for d in rivals}
         rows = {design: found for design, found in rows.items() if found}
         if not rows:
             return

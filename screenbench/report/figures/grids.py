@@ -33,11 +33,13 @@ def grid_pictures(results: Analysis, palette: Palette) -> Iterator[Picture]:
         varied = [key for key in designs[0].grid if len({design.grid.get(key) for design in designs}) > 1]
         for key in varied:
             pairs = {other: {(d.grid.get(key), d.grid.get(other)) for d in designs} for other in varied}
-            others = ", ".join(
-                other for other in varied if len(pairs[other]) > len(pairs[key])
-            )  # not those of its cases
-            caption = f"{base_name}: metrics against {key}" + (f", averaged over {others}." if others else ".")
-            canvas = _against(results, palette, [design for design in designs if key in design.grid], key)
+            tied = [other for other in varied if len(pairs[other]) == len(pairs[key])]  # as cases are
+            if any(len({value for _, value in pairs[other]}) == len(pairs[key]) for other in tied[: tied.index(key)]):
+                continue  # that key's figure is this one
+            axis = key + "".join(f", and with it {other}" for other in tied if other != key)
+            others = ", ".join(other for other in varied if other not in tied)
+            caption = f"{base_name}: metrics against {axis}" + (f", averaged over {others}." if others else ".")
+            canvas = _against(results, palette, [design for design in designs if key in design.grid], key, axis)
             yield canvas.picture(f"grid_{number}_{re.sub(r'[^A-Za-z0-9]+', '_', key)}", caption)
 
 
@@ -60,11 +62,11 @@ def parameter_pictures(results: Analysis) -> Iterator[Picture]:
             yield canvas.picture(f"screener_{number}_{re.sub(r'[^A-Za-z0-9]+', '_', key)}", caption)
 
 
-def _against(results: Analysis, palette: Palette, designs: list[DesignEntry], key: str) -> Canvas:
+def _against(results: Analysis, palette: Palette, designs: list[DesignEntry], key: str, axis: str) -> Canvas:
     lines: dict[str, dict[Any, list[Cell]]] = {screener.label: {} for screener in results.manifest.screeners}
     for label, design in itertools.product(lines, designs):
         lines[label].setdefault(design.grid[key], []).append(results.cells[design.name][label])
-    return _curves(results, palette, lines, key)
+    return _curves(results, palette, lines, axis)
 
 
 def _curves(
