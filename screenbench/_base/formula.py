@@ -11,10 +11,17 @@ from screenbench._base.parameters import Parameter
 
 Value = Callable[[Mapping[str, float]], float]
 
-_TOKEN = re.compile(r"\d*\.?\d+|(?:log|sqrt)(?=[nd]\b)|[nd](?=log|sqrt)|[a-z]+|\*\*|\S")
+_TOKEN = re.compile(r"\d*\.?\d+|log(?:2|10)(?=\s*\()|(?:log|sqrt)(?=[nd]\b)|[nd](?=log|sqrt)|[a-z]+|\*\*|\S")
 _SPELLINGS = {"−": "-", "–": "-", "×": "*", "·": "*", "**": "^", "√": "sqrt", "ln": "log"}
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": math.pow}
-_FUNCTIONS: dict[str, Callable[..., float]] = {"log": math.log, "sqrt": math.sqrt, "ceil": math.ceil}
+_FUNCTIONS: dict[str, Callable[..., float]] = {
+    "log": math.log,
+    "sqrt": math.sqrt,
+    "floor": math.floor,
+    "ceil": math.ceil,
+    "log2": math.log2,
+    "log10": math.log10,
+}
 _OF_TWO: dict[str, Callable[..., float]] = {"min": min, "max": max}
 _LONGEST = 100
 _EXAMPLES = "a whole number, or a formula such as n-1, 2n/log n or sqrt(d)"
@@ -93,7 +100,8 @@ class _Parser:
 
     def _expect(self, token: str) -> None:
         if (found := self._take()) != token:
-            raise InputError(f"{found!r} is out of place" if found else f"{token!r} is missing")
+            hint = "; in YAML, put a formula with a comma in quotes" * (token == ",")
+            raise InputError(f"{found!r} is out of place" if found else f"{token!r} is missing{hint}")
 
     def _sum(self) -> Value:
         value = self._product()

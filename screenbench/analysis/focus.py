@@ -36,7 +36,9 @@ def metric_for(results: Analysis, label: str) -> str:
 def duels(results: Analysis, label: str, metric: str) -> Iterator[Duel]:
     """On the designs where it and some rival are complete. Other screeners in focus are no rivals."""
     for design in results.cells:
-        values = results.contestants(design, metric)
+        values = {
+            k: own for k, own in results.contestants(design, metric).items() if results.cells[design][k].finished.any()
+        }
         rivals = [other for other in values if other not in results.manifest.report.focus]
         if label in values and rivals and (metric != "coverage" or results.has_signal(design)):
             table = np.array([values[other] for other in rivals])

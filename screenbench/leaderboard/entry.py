@@ -121,7 +121,9 @@ def entry_of(results: Analysis) -> Entry:
         raise InputError(f"the run in {results.folder} was interrupted; finish it first")
     runs, manifest = results.contributing_runs, results.manifest
     if not manifest.has_equal_replications:
-        raise InputError("a leaderboard needs the same number of replications in every design")
+        raise InputError(
+            "a leaderboard needs the same number of replications in every design; run it with --replications"
+        )
     latest, ranked = results.runs[max(results.runs)], [own for own in manifest.screeners if not own.reference]
     return Entry(
         format=FORMAT,

@@ -14,7 +14,9 @@ def focus_blocks(results: Analysis, *, most_rows: int | None = None) -> Iterator
     for label in results.manifest.report.focus:
         metric = metric_for(results, label)
         if not (found := list(duels(results, label, metric))):
-            yield Paragraph(f"{label} has no complete design with a rival.")
+            yield Paragraph(
+                f"{label} cannot be set against a rival: there is no design on which both have finished fits."
+            )
             continue
         screen = " It keeps far more variables than are true, so mind the sizes." * (metric == "coverage")
         yield Paragraph(

@@ -1,8 +1,10 @@
 """Loading a scenario from a file, a bundled name or a dict."""
 
+import itertools
 import os
 import pathlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any
 
@@ -19,9 +21,9 @@ from screenbench.scenario.designs import check_signal
 from screenbench.scenario.document import read_document
 from screenbench.scenario.grids import checked_name
 from screenbench.scenario.model import NamedDesign, NamedScreener, Scenario
-from screenbench.scenario.report import check_coverage_sizes, report_options, summary_columns
+from screenbench.scenario.report import REPORT_KEYS, check_coverage_sizes, report_options, summary_columns
 from screenbench.scenario.screeners import named_screeners, to_add
-from screenbench.store.manifest import ReportOptions
+from screenbench.simulation.oracle import is_oracle
 
 ScenarioSource = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -82,6 +84,8 @@ def _find(path: pathlib.Path) -> pathlib.Path:
 
 def _build(content: Any, overrides: Mapping[str, Any], added: Sequence[_Added], file: pathlib.Path | None) -> Scenario:
     content = with_known_keys(content, _KEYS) | dict(overrides)
+    for key in content.keys() & REPORT_KEYS.keys():
+        raise InputError(f"{key} belongs under `report`, as in report: {{{key}: ...}}", key)
     keys = _Keys(**check_values(_KEYS, content))
     folder, located = file.parent if file else pathlib.Path.cwd(), dict[pathlib.Path, pathlib.Path]()
     listed = [keys.plugins] if isinstance(keys.plugins, pathlib.Path) else keys.plugins or []
@@ -106,8 +110,12 @@ def _build(content: Any, overrides: Mapping[str, Any], added: Sequence[_Added], 
         designs = tuple(replace(named, replications=None) for named in designs)
     fits = len(screeners) * sum(named.replications or keys.replications for named in designs)
     limits.enforce(fits, limits.FITS, "fits", "replications")
+    for named, own in itertools.product(designs, screeners.values()):
+        with within("screeners", own.position) if own.position < len(keys.screeners) else _blaming_add():
+            own.method.sized(named.design.n, named.design.d)
     for named in designs:
-        _check_sizes(named, screeners, report)
+        with within("report"):
+            check_coverage_sizes(report, named.design.n, named.design.d)
     name = checked_name(keys.name or (file.stem if file else "scenario"), "name")
     resolved = {"plugins": list(files), "report": {key: own for key, own in asdict(report).items() if own}}
     content = {"name": name} | content | {"screeners": specs} | {key: own for key, own in resolved.items() if own}
@@ -135,19 +143,25 @@ def _without_replications(design: Any) -> dict[str, Any]:
     return given | ({"cases": [*map(_without_replications, given["cases"])]} if given.get("cases") else {})
 
 
+@contextmanager
+def _blaming_add() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise _NotInFile(f"--add: {error}") from None
+
+
 def _with_added(
     specs: list[Any], screeners: Mapping[str, NamedScreener], added: list[Any], registry: Registry
 ) -> tuple[list[Any], dict[str, NamedScreener], list[str]]:
     """All the specs and screeners, and the labels of those added. One that the scenario has is only put in focus."""
     focus: list[str] = []
     for spec in added:
-        try:
+        with _blaming_add():
             own = named_screeners([spec], registry)
             if any(k not in screeners or screeners[k].method.spec() != own[k].method.spec() for k in own):
                 screeners = named_screeners(specs := [*specs, spec], registry)
-        except InputError as error:
-            raise _NotInFile(f"--add: {error}") from None
-        focus += own
+        focus += [label for label, named in own.items() if not is_oracle(named.method)]
     return specs, dict(screeners), list(dict.fromkeys(focus))
 
 
@@ -183,12 +197,3 @@ def _check_feasible(named: NamedDesign, screeners: Mapping[str, NamedScreener]) 
         for column in method.keep:
             if isinstance(column, str) or not 0 <= column < design.d:
                 raise InputError(f"{label} keeps {column!r}, but the columns here are numbered 0 to {design.d - 1}")
-
-
-def _check_sizes(named: NamedDesign, screeners: Mapping[str, NamedScreener], report: ReportOptions) -> None:
-    n, d = named.design.n, named.design.d
-    for own in screeners.values():
-        with within("screeners", own.position):
-            own.method.sized(n, d)
-    with within("report"):
-        check_coverage_sizes(report, n, d)

@@ -23,13 +23,15 @@ class _ReportKeys:
     focus: Any = field(default_factory=list)
 
 
-_REPORT = declared_by(_ReportKeys)
+REPORT_KEYS = declared_by(_ReportKeys)
 _SIZE = Parameter("a size", Annotated[int, Ge(1)], None)
 
 
 def report_options(given: Any, screeners: Mapping[str, NamedScreener]) -> ReportOptions:
-    keys = _ReportKeys(**check_values(_REPORT, given))
-    sizes, focus = ([*value] if isinstance(value, list) else [value] for value in (keys.coverage_at, keys.focus))
+    keys = _ReportKeys(**check_values(REPORT_KEYS, given))
+    sizes, focus = (
+        [*value] if isinstance(value, list | tuple | range) else [value] for value in (keys.coverage_at, keys.focus)
+    )
     limits.enforce(len(sizes), limits.COVERAGE_SIZES, "sizes", "coverage_at")
     for k, size in enumerate(sizes):
         with within("coverage_at", k):

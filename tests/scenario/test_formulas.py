@@ -21,6 +21,7 @@ from screenbench.scenario.load import load_scenario
         (["n log n", "nlogn"], lambda n, d: n * math.log(n)),
         (["min(n - 1, ceil(d / 7))"], lambda n, d: min(n - 1, -(-d // 7))),
         (["d - n - 2^2^0 + 3"], lambda n, d: d - n + 1),
+        (["floor(log2(d)) + ceil(log10(n))"], lambda n, d: d.bit_length() - 1 + len(str(n - 1))),
         (["0.29 n"], lambda n, d: 29 * n // 100),
     ],
 )

@@ -45,6 +45,8 @@ def test_cases_go_together_with_their_own_replications_and_a_grid_gives_a_column
     ]
     assert (len(results.fits), results.unfinished) == (5 * 50, 0)
     assert (results.folder / "figures/screener_1_size.pdf").exists()
+    assert [file.name for file in results.folder.glob("figures/grid*.pdf")] == ["grid_1_n.pdf"]
+    assert "against n, and with it d." in (results.folder / "report.md").read_text()
     assert "20 to 30 replications" in repr(results)
     assert {design.replications for design in load_scenario(STUDY, replications=2).designs} == {None}
 
@@ -179,6 +181,8 @@ def test_the_relaxed_lasso_goes_from_the_lasso_to_its_refit():
         ({"end": "report: {coverage_at: [n-1, n/p]}"}, "line 8: .*the number of columns is d"),
         ({"end": "report: {coverage_at: [n-30]}"}, "line 8: .*from n-30"),
         ({"end": "report: {coverage: [5]}"}, "line 8: .*did you mean 'coverage_at'"),
+        ({"end": "focus: sis"}, "line 8: focus belongs under `report`"),
+        ({"screener": "{method: sis, size: min(n-1, 9)}"}, "line 7: .*in quotes"),
         ({"end": "report: {focus: sos}"}, "line 8: .*did you mean 'sis'"),
     ],
 )
