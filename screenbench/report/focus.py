@@ -21,7 +21,8 @@ def focus_blocks(results: Analysis, *, most_rows: int | None = None) -> Iterator
         screen = " It keeps far more variables than are true, so mind the sizes." * (metric == "coverage")
         yield Paragraph(
             f"{label} against the best rival on each design, by {'coverage' if screen else 'exact recovery'}.{screen} "
-            "A win or a loss is a paired test at 5%, Holm-adjusted over the rivals."
+            "A win or a loss is a paired test at 5%, Holm-adjusted over the rivals; the intervals are not adjusted. "
+            "A tie may only mean too few replications."
         )
         if len(found) <= (most_rows or len(found)):
             headers = ["Design", f"{title(metric)} (%)", "Size", "Best rival", "Its rate (%)", "Its size"]
