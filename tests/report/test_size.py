@@ -7,6 +7,8 @@ import pytest
 import screenbench
 from screenbench import InputError
 from screenbench.api.run import preview
+from screenbench.runner.plan import make_plan
+from screenbench.scenario.load import load_scenario
 
 
 def scenario(designs, screeners):
@@ -31,7 +33,9 @@ def test_the_tests_of_all_pairs_are_written_out_and_not_kept(tmp_path):
 
 def test_reports_are_counted_before_any_fit(tmp_path, monkeypatch):
     spec = scenario(200, 100)
-    assert re.search(r"reports: about 0\.[5-9]\d GB of memory", preview(spec, tmp_path, jobs=1, fresh=False))
+    assert re.search(
+        r"reports: about 0\.[5-9]\d GB of memory", preview(make_plan(load_scenario(spec), tmp_path, fresh=False), 1)
+    )
     monkeypatch.setattr("screenbench.runner.plan.available_memory", lambda: 500_000_000)
     with pytest.raises(InputError, match=r"the reports need about 0\.\d GB of memory"):
         screenbench.run(spec, out=tmp_path)
