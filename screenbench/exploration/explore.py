@@ -22,7 +22,6 @@ from screenbench.exploration.stability import PERMUTED_SUBSAMPLES, Votes, collec
 from screenbench.families.names import FAMILIES
 from screenbench.screening.data import Data
 from screenbench.screening.evidence import Evidence
-from screenbench.screening.grouping import allow_for_groups
 from screenbench.screening.method import Method, Screener
 from screenbench.screening.problem import solve
 from screenbench.screening.resolve import Lookup
@@ -140,7 +139,7 @@ def investigate(
         whole.d,
         len(resamples.groups),
         resamples.averaged,
-        _correlation(dataset),
+        whole.group_correlation,
         answers,
         failures,
         ridge,
@@ -196,8 +195,3 @@ def _notable(answers: Mapping[str, Answer], evidence: Evidence | None) -> list[i
         return least.get(j, 1), -sum(j in answer.order for answer in answers.values()), -float(np.nansum(shares))
 
     return sorted(sorted({*least, *(j for answer in answers.values() for j in answer.order)}), key=standing)
-
-
-def _correlation(dataset: Dataset) -> float | None:
-    features = dataset.features
-    return allow_for_groups(features.table, dataset.response, dataset.keep, features.rows, features.columns).correlation

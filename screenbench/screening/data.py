@@ -45,6 +45,7 @@ class Data:
     known_marginal: Floats | None = None
     redo: Callable[[Indices], Data] | None = None  # repeats the earlier stages on some of the rows
     validation: Callable[[], tuple[Matrix, Family]] | None = None  # draws fresh samples, in a simulation
+    group_correlation: float | None = None  # what whitening has removed from these rows
 
     @property
     def n(self) -> int:

@@ -52,7 +52,8 @@ def pose(
 def prepared(table: Table, family: Family, context: Context, keep: Indices, rows: Indices, columns: Indices) -> Data:
     """With any groups allowed for."""
     own = allow_for_groups(table, family, keep, rows, columns)
-    return prepare(own.table, own.family, context, keep, own.rows, columns)
+    data = prepare(own.table, own.family, context, keep, own.rows, columns)
+    return data if own.correlation is None else replace(data, group_correlation=own.correlation)
 
 
 def solve(method: Method, data: Data, fitting: Callable[[Method, Data], Selection] = fit) -> Selection:
