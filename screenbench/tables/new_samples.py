@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from screenbench._base.arrays import Floats, Indices
+from screenbench._base.arrays import NO_INDICES, Floats, Indices
 from screenbench._base.errors import InputError
 from screenbench._base.text import folded
 from screenbench.families.interface import Family
@@ -22,6 +22,7 @@ from screenbench.tables.files import reading
 from screenbench.tables.formats.r import Unpaired
 from screenbench.tables.join import NoSharedIds, join, plain_id
 from screenbench.tables.options import Missing, Options, Outcome
+from screenbench.tables.response import known_rows
 from screenbench.tables.response_file import ResponseFile, read_response_file
 from screenbench.tables.sheet import Sheet
 
@@ -37,8 +38,7 @@ class NewSamples:
     @property
     def known(self) -> Indices:
         """The samples with a response."""
-        gaps = np.ones((len(self.values), 1)) * np.nan if self.observed is None else self.observed
-        return np.flatnonzero(~np.isnan(gaps.reshape(len(gaps), -1)).any(axis=1))
+        return NO_INDICES if self.observed is None else known_rows(self.observed)
 
 
 def response_like(family: Family, values: Floats, place: Place = "the new y, row {}".format) -> Family:
@@ -183,7 +183,7 @@ def _observed(sheet: Sheet, dataset: Dataset, outcome: Outcome) -> Floats:
     values = recoded(sheet, column, dataset.response_labels)
     if outcome.event and not np.isnan(values).all():
         values = np.column_stack([values, read_events(sheet, outcome.event, [], may_be_none=True)[1]])
-    known = np.flatnonzero(~np.isnan(values).reshape(len(values), -1).any(axis=1))
+    known = known_rows(values)
     if known.size:
         response_like(dataset.response, values[known], lambda row: sheet.place(sheet.rows[known[row]], column))
     return values

@@ -29,7 +29,12 @@ class Observed:
 
     @property
     def known(self) -> Indices:
-        return np.flatnonzero(~np.isnan(self.values).reshape(len(self.values), -1).any(axis=1))
+        return known_rows(self.values)
+
+
+def known_rows(response: Floats) -> Indices:
+    """Those that have all of it: for survival, both the time and the event."""
+    return np.flatnonzero(~np.isnan(response).reshape(len(response), -1).any(axis=1))
 
 
 def find_response(sheet: Sheet, outcome: Outcome, missing: Missing, notes: list[str]) -> Observed:
