@@ -87,9 +87,10 @@ def cautions(results: Analysis) -> Iterator[str]:
 
 
 def unfinished_shards(results: Analysis) -> str:
-    among = results.manifest.shards
+    if (among := results.manifest.shards) == 1:
+        return ""
     dealt, numbers = owners(results.manifest, among), set[int]()
-    for cell in results.all_cells if among > 1 else ():
+    for cell in results.all_cells:
         numbers.update(dealt[cell.design.key][np.flatnonzero(cell.status == NOT_RUN)].tolist())
     listed = listing([f"{number}/{among}" for number in sorted(numbers)], 30)
     return f"Shards that are missing or unfinished: {listed}. Run those again, and merge again." if numbers else ""

@@ -105,6 +105,7 @@ def _failures(results: Analysis) -> Iterator[Block]:
     # Each screener's first trouble comes before any screener's second, so that the cut hides no screener.
     seen: Counter[str] = Counter()
     turns = {}
+    mend = unfinished_shards(results) or "The run was interrupted. Run the same command again to finish it."
     for cell, status in groups:
         turns[cell, status] = seen[cell.screener.label]
         seen[cell.screener.label] += 1
@@ -112,7 +113,6 @@ def _failures(results: Analysis) -> Iterator[Block]:
         which = np.flatnonzero(cell.status == status)
         title = f"{cell.screener.label} on {cell.design.name}: {status} in {len(which)} of {len(cell.status)}"
         if status == NOT_RUN:
-            mend = unfinished_shards(results) or "The run was interrupted. Run the same command again to finish it."
             yield Section(title, [Paragraph(mend)], folded=len(groups) > MANY_DESIGNS)
             continue
         example = cell.first_failures[status]
