@@ -52,7 +52,8 @@ def compare_means(first: Floats, second: Floats) -> Paired:
         return whole
     excess = signs[lopsided, None] * np.atleast_2d(first - second)[lopsided]
     excess = np.minimum(excess, np.maximum(np.nanquantile(excess, 0.8, axis=-1, keepdims=True), 0))
-    cut, (_, _, low, high, p) = _t_tests(excess, np.zeros_like(excess))[0], map(np.array, map(np.atleast_1d, whole))
+    cut, _ = _t_tests(excess, np.zeros_like(excess))
+    low, high, p = (np.array(own, ndmin=1) for own in (whole.low, whole.high, whole.p))
     clearer = (cut.difference > 0) & (cut.p < p[lopsided])
     which, least = lopsided[clearer], cut.low[clearer]
     p[which] = cut.p[clearer]
