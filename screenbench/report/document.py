@@ -1,7 +1,8 @@
 """A report's content, with no markup in it. Every string is plain text, which each renderer escapes."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 
 @dataclass(frozen=True, slots=True)
@@ -10,9 +11,13 @@ class Entry:
 
     text: str
     value: float | None = None  # what it sorts by; given for a number
-    detail: str = ""  # its uncertainty
+    spread: tuple[str, ...] = ()  # its standard error, or the ends of its interval
     lead: bool = False  # the best, or not separable from it
     alert: bool = False
+
+    @property
+    def detail(self) -> str:
+        return ("", "({})", "[{}, {}]")[len(self.spread)].format(*self.spread)
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,11 @@ class Table:
     headers: Sequence[str]
     rows: Sequence[Sequence[Entry]]
     caption: str = ""
+    bands: Mapping[int, str] = field(default_factory=dict)  # titles of groups of rows, by each one's first row
+
+    def banded(self) -> list[tuple[str, Sequence[Sequence[Entry]]]]:
+        ends = pairwise(sorted({0, *self.bands, len(self.rows)}))
+        return [(self.bands.get(start, ""), self.rows[start:end]) for start, end in ends]
 
     @property
     def numeric(self) -> list[bool]:

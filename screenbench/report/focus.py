@@ -39,7 +39,7 @@ def _row(results: Analysis, label: str, metric: str, duel: Duel) -> list[Entry]:
         return [Entry(percent(row[metric]), row[metric]), Entry(f"{row['model_size']:.1f}", row["model_size"])]
 
     _, difference, low, high, _ = map(float, duel.test)
-    gap = Entry(f"{difference:+z.1f}", difference, f"[{low:z.0f}, {high:z.0f}]")
+    gap = Entry(f"{difference:+z.1f}", difference, (f"{low:z.0f}", f"{high:z.0f}"))
     result = Entry(duel.result, alert=duel.result == "loses")
     return [Entry(duel.design), *figures(label), Entry(duel.rival), *figures(duel.rival), gap, result]
 

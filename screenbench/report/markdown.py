@@ -33,7 +33,10 @@ def to_markdown(block: Block, level: int = 1) -> str:
             )
         case Table(headers, rows, caption):
             alignment = ["right" if numeric else "left" for numeric in block.numeric]
-            cells = [[_entry(entry) for entry in row] for row in rows]
+            cells = []
+            for title, band in block.banded():
+                cells += [[f"*{escape(title)}*", *[""] * (len(headers) - 1)]] if title else []
+                cells += [[_entry(entry) for entry in row] for row in band]
             table = tabulate(
                 cells,
                 list(map(escape, headers)),

@@ -115,9 +115,9 @@ def mean_entry(value: float, error: float, lead: bool = False, places: int | Non
     if math.isnan(value):
         return _ABSENT
     if places is None and value and not 1e-4 <= abs(value) < 1e7:
-        return Entry(significant(value), value, "" if math.isnan(error) else f"({error:.1e})", lead)
+        return Entry(significant(value), value, () if math.isnan(error) else (f"{error:.1e}",), lead)
     places = wording.significant_places(value) if places is None else places
-    return Entry(f"{value:.{places}f}", value, "" if math.isnan(error) else f"({error:.{places}f})", lead)
+    return Entry(f"{value:.{places}f}", value, () if math.isnan(error) else (f"{error:.{places}f}",), lead)
 
 
 def _entry(metric: MetricEntry, cell: Cell, row: dict[str, Any], lead: bool) -> Entry:
@@ -127,7 +127,7 @@ def _entry(metric: MetricEntry, cell: Cell, row: dict[str, Any], lead: bool) -> 
         if not cell.finished.any() or (name == "min_model_size" and not cell.longest_ranking and math.isnan(low)):
             return _ABSENT
         low, text, high = ("∞" if math.isnan(value) else f"{round(value, 1):g}" for value in (low, middle, high))
-        return Entry(text, 1e300 if math.isnan(middle) else middle, f"[{low}, {high}]", lead)
+        return Entry(text, 1e300 if math.isnan(middle) else middle, (low, high), lead)
     value = row[name]
     if metric.kind == "median":
         return time_entry(value) if name == "seconds" else Entry(significant(value), value)
@@ -199,7 +199,7 @@ def published_table(found: Sequence[Reproduction]) -> Table:
         percentage = item.is_rate or item.printed.column in PERCENTAGES
         places = 3 if item.printed.column == "correct_zeros" else 1 if percentage or "_q" in item.printed.column else 2
         low, high = (max(item.low, 0), min(item.high, 100)) if percentage else (item.low, item.high)
-        reach = "" if item.agrees is None else f"[{low:.{places}f}, {high:.{places}f}]".replace("inf", "∞")
+        reach = () if item.agrees is None else tuple(f"{end:.{places}f}".replace("inf", "∞") for end in (low, high))
         places = wording.percent_places(item.value, places) if percentage else places
         rows.append(
             [

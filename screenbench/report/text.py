@@ -28,6 +28,10 @@ def to_text(block: Block) -> str:
             alignment = ["right" if numeric else "left" for numeric in block.numeric]
             cells = [list(map(_entry, row)) for row in rows]
             table = tabulate(cells, wrapped, "simple", disable_numparse=True, colalign=alignment if rows else None)
+            lines = table.splitlines()
+            for start, title in block.bands.items():  # afterwards, so that a title does not widen a column
+                lines[start - len(rows)] = f"{_printable(title)}:\n{lines[start - len(rows)]}"
+            table = "\n".join(lines)
             return f"{to_text(Paragraph(caption))}\n{table}" if caption else table
 
 

@@ -53,9 +53,9 @@ def significant_places(value: float) -> int:
     return max(0, 2 - math.floor(math.log10(abs(value)))) if value and math.isfinite(value) else 2
 
 
-def interval(low: float, high: float) -> str:
+def interval(low: float, high: float) -> tuple[str, str]:
     """A rate's interval, rounded outwards to whole percentages."""
-    return f"[{math.floor(low + 1e-9)}, {math.ceil(high - 1e-9)}]"
+    return str(math.floor(low + 1e-9)), str(math.ceil(high - 1e-9))
 
 
 def duration(seconds: float) -> str:
