@@ -7,6 +7,7 @@ SCENARIO_VALUES = 500_000  # with aliases expanded
 DESIGNS = 10_000  # with grids expanded
 SCREENERS = 200  # with grids expanded
 COVERAGE_SIZES = 20
+EXHIBITS = 100  # tables, or figures, that a report is asked for
 COPIED_BYTES = 500_000_000  # of one file, into a run's folder
 FITS = 20_000_000
 COLUMNS = 50_000_000

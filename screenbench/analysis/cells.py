@@ -56,6 +56,10 @@ class Cell:
         values = self.values[metric][self.finished]
         return np.sort(np.where(np.isnan(values), np.inf, values))
 
+    def defined(self, metric: str) -> Floats:
+        """The values that are not missing, sorted."""
+        return np.sort(self.values[metric][~np.isnan(self.values[metric])])
+
     def is_large(self, size: float) -> bool:
         """Whether a model of this size is much larger than the true one."""
         return size >= max(2 * self.true_count, self.true_count + 3)
@@ -88,7 +92,7 @@ class Cell:
 
 
 def metric_entries(manifest: Manifest) -> list[MetricEntry]:
-    built_in = [MetricEntry(m.name, m.kind, m.better, m.summary) for m in _built_in_metrics(manifest)]
+    built_in = [metric.entry() for metric in _built_in_metrics(manifest)]
     return built_in + manifest.plugin_metrics
 
 

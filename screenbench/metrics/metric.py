@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from screenbench._base.component import Component
+from screenbench.store.manifest import MetricEntry
 from screenbench.store.record import Direction, Kind
 
 QUANTILES = {"q05": 0.05, "q25": 0.25, "q50": 0.5, "q75": 0.75, "q95": 0.95}
@@ -38,7 +39,5 @@ class Metric(Component):
         if not self.name.isidentifier() or _OTHER_COLUMNS.fullmatch(self.name):
             raise ValueError(f"a metric cannot be named {self.name!r}: it must be one word that no other column uses")
 
-    @property
-    def value_columns(self) -> list[str]:
-        """Its columns in the summary, uncertainty aside."""
-        return [f"{self.name}_{suffix}" for suffix in QUANTILES] if self.kind == "quantiles" else [self.name]
+    def entry(self, code: str = "") -> MetricEntry:
+        return MetricEntry(self.name, self.kind, self.better, self.summary, code)

@@ -16,6 +16,10 @@ def coverage_name(size: str) -> str:
     return f"coverage_at_{size}"
 
 
+def is_coverage(metric: str) -> bool:
+    return metric == "coverage" or metric.startswith(coverage_name(""))
+
+
 class CoverageAt(Metric):
     """It is named by its formula, which no plugin's metric can be."""
 

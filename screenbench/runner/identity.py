@@ -151,7 +151,7 @@ class Identities:
     def _metric(self, metric: Metric) -> MetricEntry:
         plugin = self._registry.provider(metric)
         code = digest(sorted(map(self._digest, plugin.sources().files))) if plugin else ""
-        return MetricEntry(metric.name, metric.kind, metric.better, metric.summary, code)
+        return metric.entry(code)
 
     def _with_defaults(self, method: Method) -> Any:
         """The spec of the same stages with no parameter given, or just their names if one needs some."""

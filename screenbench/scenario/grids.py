@@ -122,6 +122,15 @@ def shown(value: Any, above: str = "") -> Any:
     return str(value).removeprefix(above)
 
 
+def settings_of(spec: Mapping[str, Any], grid: Mapping[str, Any]) -> dict[str, Any]:
+    """All that a design gives, by the keys that a grid would have, and with its own grid's first."""
+    found: dict[str, Any] = {}
+    for role, part in spec.items():
+        params = part if isinstance(part, Mapping) else {"kind": part}
+        found |= {role if key == "kind" else f"{role}.{key}": shown(value) for key, value in params.items()}
+    return dict(grid) | {key: value for key, value in found.items() if key not in grid}
+
+
 def name_with(base: str, values: Mapping[str, Any]) -> str:
     return f"{base} ({', '.join(f'{key}={value}' for key, value in values.items())})" if values else base
 

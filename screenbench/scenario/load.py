@@ -5,7 +5,7 @@ import os
 import pathlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from annotated_types import Ge, Gt, MinLen
@@ -14,6 +14,7 @@ from screenbench._base import limits
 from screenbench._base.errors import InputError, unknown, within
 from screenbench._base.folder import SCENARIO_FILE, STUDY
 from screenbench._base.parameters import check_values, declared_by, with_known_keys
+from screenbench.metrics.metric import Metric
 from screenbench.plugins.registry import Registry, installed_registry
 from screenbench.scenario.bundled import bundled_scenarios
 from screenbench.scenario.cells import expand, variation_of
@@ -21,8 +22,9 @@ from screenbench.scenario.designs import check_signal
 from screenbench.scenario.document import read_document
 from screenbench.scenario.grids import checked_name
 from screenbench.scenario.model import NamedDesign, NamedScreener, Scenario
-from screenbench.scenario.report import REPORT_KEYS, check_coverage_sizes, report_options, summary_columns
+from screenbench.scenario.report import REPORT_KEYS, coverage_sizes, report_options
 from screenbench.scenario.screeners import named_screeners, to_add
+from screenbench.scenario.vocabulary import Vocabulary, design_member, screener_member, summary_columns
 from screenbench.simulation.oracle import is_oracle
 
 ScenarioSource = str | os.PathLike[str] | Mapping[str, Any]
@@ -99,13 +101,12 @@ def _build(content: Any, overrides: Mapping[str, Any], added: Sequence[_Added], 
     with within("screeners"):
         screeners = named_screeners(keys.screeners, registry)
     with within("report"):
-        report = report_options(keys.report or {}, screeners)
-    specs = keys.screeners
+        sizes = coverage_sizes(keys.report or {})
+    specs, focus, metrics = keys.screeners, list[str](), [metric.entry() for metric in registry.all(Metric)]
     if added:
         specs, screeners, focus = _with_added(specs, screeners, [spec for _, own in added for spec in own], registry)
-        report = replace(report, focus=focus)
     with within("designs"):
-        designs = _designs(keys.designs, screeners, summary_columns(report, registry), registry)
+        designs = _designs(keys.designs, screeners, summary_columns(metrics, sizes), registry)
     if "replications" in overrides:
         designs = tuple(replace(named, replications=None) for named in designs)
     fits = len(screeners) * sum(named.replications or keys.replications for named in designs)
@@ -113,11 +114,19 @@ def _build(content: Any, overrides: Mapping[str, Any], added: Sequence[_Added], 
     for named, own in itertools.product(designs, screeners.values()):
         with within("screeners", own.position) if own.position < len(keys.screeners) else _blaming_add():
             own.method.sized(named.design.n, named.design.d)
-    for named in designs:
-        with within("report"):
-            check_coverage_sizes(report, named.design.n, named.design.d)
+    with within("report"):
+        known = Vocabulary(
+            {own.name: design_member(own.base_name, own.grid, own.design.spec()) for own in designs},
+            {label: screener_member(own.base_label, own.grid) for label, own in screeners.items()},
+            {own.name: own.design.family for own in designs},
+            [(own.design.n, own.design.d) for own in designs],
+            metrics,
+            sizes,
+        )
+        block = with_known_keys(keys.report or {}, REPORT_KEYS) | ({"focus": focus} if added else {})
+        report = report_options(block, known)
     name = checked_name(keys.name or (file.stem if file else "scenario"), "name")
-    resolved = {"plugins": list(files), "report": {key: own for key, own in asdict(report).items() if own}}
+    resolved = {"plugins": list(files), "report": block}
     content = {"name": name} | content | {"screeners": specs} | {key: own for key, own in resolved.items() if own}
     content |= {"designs": [*map(_without_replications, keys.designs)]} if "replications" in overrides else {}
     return Scenario(

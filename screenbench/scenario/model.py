@@ -8,7 +8,8 @@ from typing import Any
 from screenbench.plugins.registry import Registry
 from screenbench.screening.method import Method
 from screenbench.simulation.design import Design
-from screenbench.store.manifest import Published, ReportOptions
+from screenbench.store.manifest import Published
+from screenbench.store.options import ReportOptions
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
 
+from screenbench.store.options import ReportOptions
 from screenbench.store.record import Direction, Kind
 
 
@@ -55,11 +56,9 @@ class MetricEntry:
     summary: str
     code: str = ""  # a hash of a plugin's
 
-
-@dataclass(frozen=True)
-class ReportOptions:
-    coverage_at: list[str] = field(default_factory=list)  # sizes, as formulas
-    focus: list[str] = field(default_factory=list)  # labels
+    @property
+    def is_tested(self) -> bool:
+        return self.better is not None and self.kind in ("rate", "mean", "quantiles")
 
 
 @dataclass(frozen=True)
