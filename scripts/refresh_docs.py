@@ -11,6 +11,7 @@ from screenbench.analysis.published import reproductions
 from screenbench.report import tables
 from screenbench.report.document import Entry, Table
 from screenbench.report.markdown import to_markdown
+from screenbench.report.standings import overall_table
 
 ROOT = pathlib.Path(__file__).parent.parent
 
@@ -65,7 +66,7 @@ def main(scratch: pathlib.Path) -> None:
         fill("docs/published.md", name, Table(printed.headers[:-1], [row[:-1] for row in printed.rows]))
 
     fill("docs/published.md", "snr_sweep", test_errors(screenbench.run("snr_sweep", scratch / "snr_sweep")))
-    fill("README.md", "headline", tables.overall_table(screenbench.load(scratch / "paper")))
+    fill("README.md", "headline", overall_table(screenbench.load(scratch / "paper")))
     example = ROOT / "reports/example"
     shutil.rmtree(example, ignore_errors=True)
     shutil.copytree(scratch / "paper/figures", example / "figures", ignore=shutil.ignore_patterns("*.pdf"))

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from screenbench.analysis.cells import Cell
-from screenbench.analysis.intervals import Z, quantile_interval, wilson
+from screenbench.analysis.estimates import estimate
+from screenbench.analysis.intervals import wilson
 from screenbench.analysis.results import Analysis
 from screenbench.metrics.builtin import PERCENTAGES
-from screenbench.metrics.metric import QUANTILES
 from screenbench.store.manifest import Published
 
 
@@ -41,21 +41,6 @@ class Reproduction:
 def reproductions(results: Analysis) -> Iterator[Reproduction]:
     for design in results.manifest.designs:
         for printed in design.published:
-            cell, column = results.cells[design.name][printed.screener], printed.column
-            row = results.rows[cell]
-            value, (metric, _, suffix), is_rate = (
-                row.get(column, math.nan),
-                column.rpartition("_"),
-                f"{column}_low" in row,
-            )
-            if is_rate:
-                low, high = row[f"{column}_low"], row[f"{column}_high"]
-            elif suffix in QUANTILES and not math.isnan(value):
-                low, high = quantile_interval(cell.ordered(metric), QUANTILES[suffix])
-            elif column in PERCENTAGES and value in (0, 100):  # no spread was seen, which does not rule one out
-                count = int(cell.finished.sum())
-                low, high = (100 * end for end in wilson(value * count / 100, count))
-            else:
-                error = Z * row.get(f"{column}_se", math.nan)
-                low, high = value - error, value + error
-            yield Reproduction(cell, printed, is_rate, value, low, high)
+            cell = results.cells[design.name][printed.screener]
+            is_rate = results.metric_of(printed.column).kind == "rate"
+            yield Reproduction(cell, printed, is_rate, *estimate(results, cell, printed.column))

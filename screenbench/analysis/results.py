@@ -1,7 +1,7 @@
 """A stored run, with its metrics computed."""
 
 import pathlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any, Self
@@ -11,8 +11,10 @@ import pandas as pd
 from screenbench._base.arrays import Floats
 from screenbench._base.clock import Span
 from screenbench.analysis.cells import Cell, metric_entries, read_cells
-from screenbench.analysis.contest import Contest, Lead, contest, is_contested, pooled_contest
+from screenbench.analysis.contest import Contest, Lead, contest, pooled_contest
+from screenbench.analysis.standings import Standing, is_screen, standings
 from screenbench.analysis.summary import comparisons_frame, fits_frame, summary_frame
+from screenbench.metrics.ranking import is_coverage
 from screenbench.store.manifest import Manifest, MetricEntry, Provenance
 from screenbench.store.sqlite import open_store
 
@@ -39,6 +41,13 @@ class Analysis:
     @cached_property
     def metrics(self) -> dict[str, MetricEntry]:
         return {metric.name: metric for metric in metric_entries(self.manifest)}
+
+    def metric_of(self, column: str) -> MetricEntry:
+        """The one behind a column of the summary."""
+        if column.startswith("inclusion_") and column not in self.metrics:
+            return MetricEntry(column, "rate", "higher", "That true variable is selected.")
+        name = column if column in self.metrics else column.rpartition("_q")[0]
+        return self.metrics.get(name) or MetricEntry(column, "mean", None, "")  # of a family that the run lacks
 
     @cached_property
     def all_cells(self) -> list[Cell]:
@@ -68,17 +77,31 @@ class Analysis:
         return (fits_frame(list(cells.values()), list(self.metrics.values())) for cells in self.cells.values())
 
     def comparisons_by_design(self) -> Iterator[pd.DataFrame]:
-        return (comparisons_frame(design, list(self._contests(design))) for design in self.cells)
+        return (comparisons_frame(design, list(self._contests(design, self.focus))) for design in self.cells)
+
+    @cached_property
+    def focus(self) -> list[str]:
+        """Those that are tested against each rival, in place of all pairs; none if that would leave no rival."""
+        chosen = [label for label in self.manifest.report.focus if label in self.ranked]
+        return chosen if len(chosen) < len(self.ranked) else []
 
     @cached_property
     def leads(self) -> dict[str, dict[str, Lead]]:
         """By design, then by metric. The tests behind them, one for each pair of screeners, are too many to keep."""
         return {design: {c.metric.name: c.lead for c in self._contests(design)} for design in self.cells}
 
-    def _contests(self, design: str) -> Iterator[Contest]:
-        return (contest(m, self.contestants(design, m.name)) for m in self.metrics.values() if is_contested(m))
+    @cached_property
+    def against_focus(self) -> dict[str, dict[str, dict[str, int]]]:
+        """By design, then by metric, as `Contest.rivals_apart` gives them."""
+        return {d: {c.metric.name: c.rivals_apart for c in self._contests(d, self.focus)} for d in self.cells}
 
-    @property
+    def contest(self, design: str, metric: str, focus: Sequence[str] = ()) -> Contest:
+        return contest(self.metrics[metric], self.contestants(design, metric), focus)
+
+    def _contests(self, design: str, focus: Sequence[str] = ()) -> Iterator[Contest]:
+        return (self.contest(design, name, focus) for name, metric in self.metrics.items() if metric.is_tested)
+
+    @cached_property
     def distinct_designs(self) -> list[str]:
         """Designs that differ only in name have the same data, which must not count twice."""
         return list(
@@ -88,14 +111,28 @@ class Analysis:
         )
 
     @cached_property
-    def overall(self) -> dict[str, Contest]:
-        distinct = self.distinct_designs
+    def ranked(self) -> list[str]:
+        return [screener.label for screener in self.manifest.screeners if not screener.reference]
+
+    @cached_property
+    def screens(self) -> list[str]:
+        def surpluses(label: str) -> Iterator[Floats]:
+            return (cells[label].values["model_size"] - cells[label].true_count for cells in self.cells.values())
+
+        return [label for label in self.ranked if is_screen(surpluses(label))]
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        return standings(self.ranked, self.screens, self.pooled, self.manifest.report.rank_by)
+
+    def pooled(self, metric: str, labels: Sequence[str]) -> Contest:
+        designs = [self.contestants(design, metric) for design in self.designs_pooled_for(metric)]
+        return pooled_contest(self.metrics[metric], designs, labels)
+
+    def designs_pooled_for(self, metric: str) -> list[str]:
         # With no true variable, selecting nothing has full coverage.
-        pooled = {"correctly_fitted": distinct, "coverage": list(filter(self.has_signal, distinct)) or distinct}
-        return {
-            name: pooled_contest(self.metrics[name], [self.contestants(design, name) for design in designs])
-            for name, designs in pooled.items()
-        }
+        with_signal = list(filter(self.has_signal, self.distinct_designs)) if is_coverage(metric) else []
+        return with_signal or self.distinct_designs
 
     def has_signal(self, design: str) -> bool:
         return any(cell.true_count for cell in self.cells[design].values())

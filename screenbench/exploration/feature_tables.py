@@ -49,7 +49,7 @@ def _figures(found: Findings, cluster: Cluster) -> list[Entry]:
     names, hidden = found.dataset.features.names, len(cluster.others) - _STAND_INS_SHOWN
     others = ", ".join(f"{names[k]} ({r:.3f})" for k, r in cluster.others[:_STAND_INS_SHOWN])
     return [
-        *([Entry(p_text(p), p, lead=p <= LEVEL)] if found.evidence else []),
+        *([Entry(p_text(p), p, lead=p <= LEVEL, lower_is_better=True)] if found.evidence else []),
         Entry(str(sum(chosen)), sum(chosen)),
         *cells,
         Entry(others + (f" and {hidden:,} more" if hidden > 0 else "")),

@@ -17,6 +17,7 @@ from screenbench.screening.selection import Selection
 from screenbench.tables.new_samples import NewSamples, response_like
 
 CLEAR = 0.005  # a one-sided level: 5%, shared among about ten methods
+LOSSES = ("rmse", "error_rate", "deviance")  # the measures for which lower is better
 _ROUNDING = 1e-9
 _LEADING = ("r2", "auc", "concordance", "deviance")  # the first that a family has is what methods are judged by
 
@@ -34,7 +35,7 @@ class HeldOut:
     def merit(self, label: str) -> float:
         """Higher is better, and a method that could not be scored is the worst."""
         value = self.measures[label][self.leading].value if label in self.measures else math.nan
-        return -math.inf if math.isnan(value) else -value if self.leading == "deviance" else value
+        return -math.inf if math.isnan(value) else -value if self.leading in LOSSES else value
 
     def p_better(self, label: str, other: str) -> float:
         """One-sided, from a paired t-test."""

@@ -1,14 +1,16 @@
 """What a page says of each family."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
 from screenbench.exploration.explore import Findings
+from screenbench.exploration.held_out import LOSSES
 from screenbench.families.interface import Estimate, Family
 from screenbench.families.survival import Cox
 from screenbench.report.document import Entry
-from screenbench.report.tables import mean_entry
+from screenbench.report.entries import mean_entry
 from screenbench.report.wording import count, listing, significant
 
 MEASURES = {
@@ -59,10 +61,11 @@ def reading_of(measures: Collection[str]) -> str:
 
 
 def measure_entry(name: str, estimate: Estimate) -> Entry:
+    lower = name in LOSSES
     if name == "rmse":
-        return Entry(significant(estimate.value), estimate.value)
+        return Entry(significant(estimate.value), estimate.value, lower_is_better=lower)
     places = None if abs(estimate.value) > 1000 else 3 if 0 < estimate.error < 0.005 else 2
-    return mean_entry(estimate.value, estimate.error, places=places)
+    return replace(mean_entry(estimate.value, estimate.error, places), lower_is_better=lower)
 
 
 def p_text(p: float, *, relation: bool = False) -> str:

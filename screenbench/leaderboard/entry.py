@@ -13,6 +13,7 @@ from screenbench._base.arrays import Floats, Mask
 from screenbench._base.errors import InputError
 from screenbench.analysis.cells import NOT_RUN, Cell
 from screenbench.analysis.results import Analysis
+from screenbench.analysis.standings import is_screen
 
 FORMAT = 2
 TIME_BLOCKS = 10
@@ -97,6 +98,11 @@ class Entry(_Frozen):
     def distinct_designs(self) -> dict[str, RecordedDesign]:
         """By checksum, since designs that differ only in name must not count twice."""
         return {design.checksum: design for design in self.designs}
+
+    @cached_property
+    def screens(self) -> list[str]:
+        values = {label: [design.screeners[label].values for design in self.designs] for label in self.screeners}
+        return [k for k, own in values.items() if is_screen(v["false_positives"] - v["missed"] for v in own)]
 
     def only(self, checksums: Collection[str], labels: Collection[str]) -> Self:
         """The entry cut down to some designs and screeners."""

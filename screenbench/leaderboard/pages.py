@@ -1,7 +1,9 @@
 """LEADERBOARD.md and index.html: the standings, and their history."""
 
 import pathlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -9,26 +11,23 @@ import numpy as np
 from screenbench._base.errors import InputError
 from screenbench._base.folder import write_atomically
 from screenbench.analysis.contest import Contest, pooled_contest
+from screenbench.analysis.standings import standings
 from screenbench.leaderboard.board import read_board
 from screenbench.leaderboard.entry import Entry as BoardEntry
 from screenbench.leaderboard.entry import RecordedDesign
 from screenbench.leaderboard.gate import Comparison, compare
 from screenbench.leaderboard.history import history_picture
 from screenbench.leaderboard.summary import changes_table
-from screenbench.report import tables
 from screenbench.report.content import MANY_DESIGNS
 from screenbench.report.document import Block, Entry, Paragraph, Section, Table
+from screenbench.report.entries import rate_entry
 from screenbench.report.html import to_html
 from screenbench.report.markdown import to_markdown
+from screenbench.report.standings import cost_entries, standings_table
 from screenbench.report.wording import count
 from screenbench.store.manifest import MetricEntry
 
 _SIGNATURE = "Built by screenbench from the entries beside this page."
-_KEY = (
-    "Ranked by the correctly fitted rate; = is a tie. Brackets hold 95% Wilson intervals. Bold marks the best and all "
-    "that paired, Holm-adjusted tests cannot separate from it at the 5% level, unless that is every row. Time is the "
-    "median for one fit and, over several designs, the median of their medians."
-)
 _HISTORY = 100  # entries
 
 
@@ -58,13 +57,16 @@ def _sections(entries: list[BoardEntry], number: int) -> Iterator[Section]:
     designs = list(latest.distinct_designs.values())
     scope = (
         f"{latest.scenario}, {latest.title}: {count(len(designs), 'design')} pooled, with "
-        f"{count(latest.replications, 'replication')} of each."
+        f"{count(latest.replications, 'replication')} of each. Time is the median of the designs' medians."
     )
-    yield Section("Overall", [Paragraph(scope), _standings(designs), Paragraph(_KEY)])
+    yield Section("Overall", [Paragraph(scope), _standings(designs, latest.screens)])
     many = len(latest.designs) > MANY_DESIGNS
     yield Section(
         "By design",
-        [Section(d.name, [_standings([d])], folded=many) for d in latest.designs],
+        [
+            Section(d.name, [replace(_standings([d], latest.screens), caption="", notes="")], folded=many)
+            for d in latest.designs
+        ],
         searchable=many,
     )
 
@@ -92,20 +94,22 @@ def _sections(entries: list[BoardEntry], number: int) -> Iterator[Section]:
     yield Section("History", blocks)
 
 
-def _standings(designs: Sequence[RecordedDesign]) -> Table:
-    def pooled(name: str, used: Sequence[RecordedDesign]) -> Contest:
-        values = [{label: o.values[name] for label, o in design.screeners.items() if o.complete} for design in used]
-        return pooled_contest(MetricEntry(name, "rate", "higher", ""), values)
-
-    fitted = pooled("correctly_fitted", designs)
-    coverage = pooled("coverage", [design for design in designs if design.has_signal] or designs)
-    extras = {}
-    for label in designs[0].screeners:
+def _standings(designs: Sequence[RecordedDesign], screens: Collection[str]) -> Table:
+    labels, costs = list(designs[0].screeners), {}
+    for label in labels:
         cells = [design.screeners[label] for design in designs]
         sizes = np.array([cell.model_size for cell in cells if cell.model_size is not None])
         times = np.array([cell.seconds for cell in cells if cell.seconds])
-        extras[label] = tables.cost_entries(sizes, times, sum(cell.failed for cell in cells))
-    return tables.standings(fitted, coverage, extras)
+        costs[label] = cost_entries(sizes, times, sum(cell.failed for cell in cells))
+    ranked = standings(labels, screens, partial(pooled, designs))
+    table = standings_table(ranked, costs, lambda contest, label: rate_entry(contest.mean(label), contest.replications))
+    return replace(table, caption=f"Standings, {table.caption}")
+
+
+def pooled(designs: Sequence[RecordedDesign], metric: str, labels: Sequence[str]) -> Contest:
+    used = [design for design in designs if design.has_signal or metric != "coverage"] or designs
+    values = [{label: o.values[metric] for label, o in design.screeners.items() if o.complete} for design in used]
+    return pooled_contest(MetricEntry(metric, "rate", "higher", ""), values, labels)
 
 
 def _entries_table(entries: Sequence[BoardEntry], comparisons: Sequence[Comparison]) -> Table:

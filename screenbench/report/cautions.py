@@ -65,7 +65,7 @@ def cautions(results: Analysis) -> Iterator[str]:
             f"Classes or counts were screened as linear by {listing(linear, 20)}: taken as plain numbers. "
             "Test figures are then those of the selection's refit in the design's own family."
         )
-    needed = replications_to_separate(sum(not screener.reference for screener in results.manifest.screeners))
+    needed = replications_to_separate(len(results.ranked), len(results.focus))
     if min(map(results.manifest.replications_of, results.manifest.designs)) < needed:
         yield (
             f"Within a design, no test can separate so many screeners with fewer than {needed} replications, "

@@ -14,6 +14,7 @@ from screenbench.report.cautions import cautions, unfinished_shards
 from screenbench.report.descriptions import describe_design
 from screenbench.report.document import Block, Bullets, Code, Entry, Paragraph, Picture, Section, Table
 from screenbench.report.focus import focus_blocks
+from screenbench.report.standings import overall_table
 from screenbench.report.verdict import verdict
 from screenbench.report.wording import count, replications_text
 from screenbench.scenario.document import as_yaml
@@ -65,15 +66,7 @@ def scope(results: Analysis) -> str:
 
 def opening(results: Analysis) -> list[Block]:
     warnings = [f"Caution: {text[0].lower()}{text[1:]}" for text in cautions(results)]
-    weights = "" if results.manifest.has_equal_replications else ", each weighted by its replications"
-    return [
-        Bullets([*verdict(results), *warnings]),
-        tables.overall_table(results),
-        Paragraph(
-            f"All designs pooled{weights}, ranked by the correctly fitted rate; = is a tie. "
-            + tables.KEY.format(mark="Bold")
-        ),
-    ]
+    return [Bullets([*verdict(results), *warnings]), overall_table(results)]
 
 
 def replay_command(results: Analysis, design: str, screener: str, replication: int) -> str:

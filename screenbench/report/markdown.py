@@ -1,6 +1,7 @@
 """A document as GitHub-flavoured Markdown."""
 
 import re
+from urllib.parse import quote
 
 from tabulate import tabulate
 
@@ -35,16 +36,21 @@ def to_markdown(block: Block, level: int = 1) -> str:
             alignment = ["right" if numeric else "left" for numeric in block.numeric]
             cells = []
             for title, band in block.banded():
-                cells += [[f"*{escape(title)}*", *[""] * (len(headers) - 1)]] if title else []
+                cells += [[f"{escape(title)}:", *[""] * (len(headers) - 1)]] if title else []
                 cells += [[_entry(entry) for entry in row] for row in band]
             table = tabulate(
                 cells,
-                list(map(escape, headers)),
+                list(map(escape, block.full_headers)),
                 "pipe",
                 disable_numparse=True,
                 colalign=alignment if rows else None,
             )
-            return (f"{_line(caption)}\n\n" if caption else "") + table + "\n"
+            return (
+                (f"{_line(caption)}\n\n" if caption else "")
+                + table
+                + "\n"
+                + (f"\n{_line(block.notes)}\n" if block.notes else "")
+            )
 
 
 def _line(text: str) -> str:
@@ -53,4 +59,5 @@ def _line(text: str) -> str:
 
 def _entry(entry: Entry) -> str:
     text = escape(entry.text)
-    return f"{f'**{text}**' if entry.lead else text} {entry.detail}".strip()
+    text = f"[{text}]({quote(entry.link)})" if entry.link else text
+    return f"{f'**{text}**' if entry.lead else text}{entry.mark} {entry.detail}".strip()

@@ -1,61 +1,57 @@
-"""The tables of a run."""
+"""The tables of each design, with all its metrics, and of published figures."""
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
-import numpy as np
-
-from screenbench._base.arrays import Floats
-from screenbench.analysis.cells import Cell
-from screenbench.analysis.contest import Contest
-from screenbench.analysis.intervals import wilson
 from screenbench.analysis.published import Reproduction
 from screenbench.analysis.results import Analysis
 from screenbench.analysis.summary import has_inclusions
 from screenbench.metrics.builtin import PERCENTAGES, applies
-from screenbench.metrics.metric import QUANTILES
-from screenbench.metrics.ranking import inclusion_name
+from screenbench.metrics.ranking import coverage_name, inclusion_name
 from screenbench.report import wording
 from screenbench.report.cautions import notes
 from screenbench.report.document import Entry, Table
-from screenbench.report.wording import MISSING, percent, significant
-from screenbench.store.manifest import DesignEntry, MetricEntry
+from screenbench.report.entries import ABSENT, cell_entry, failed_entry, marks_key
+from screenbench.report.wording import MISSING, percent
+from screenbench.store.manifest import DesignEntry
 
 MAIN_METRICS = ("coverage", "correct_zeros", "incorrect_zeros", "correctly_fitted", "model_size", "seconds")
-KEY = (
-    "Brackets hold 95% Wilson intervals and parentheses Monte Carlo standard errors. Time is the median for one fit. "
-    "{mark} marks the best in a column and all that paired, Holm-adjusted tests cannot separate from it at "
-    "the 5% level, unless that is every row."
-)
 _INCLUSIONS_SHOWN = 15
-_ABSENT = Entry(MISSING, math.nan)
 
 
-def main_table(results: Analysis, design: DesignEntry, also: Sequence[str] = ()) -> Table:
-    table = _metric_table(results, design, (*MAIN_METRICS, *also))
-    cells = results.cells[design.name].values()
-    headers = [*table.headers, "Failed"]
-    rows = [[*row, failed_entry(cell.failed)] for row, cell in zip(table.rows, cells, strict=True)]
-    remarks = [notes(results, cell) for cell in cells]
-    if any(remarks):
-        headers, rows = (
-            [*headers, "Notes"],
-            [[*row, Entry(text, alert=True)] for row, text in zip(rows, remarks, strict=True)],
-        )
-    return Table(headers, rows)
+def key(results: Analysis, mark: str = "Bold") -> str:
+    return (
+        "Brackets hold 95% Wilson intervals and parentheses Monte Carlo standard errors. Time is the median for one "
+        f"fit. {marks_key(results, mark)}"
+    )
+
+
+def asked_for(results: Analysis) -> list[str]:
+    """The metrics that the scenario names or adds."""
+    report, added = results.manifest.report, results.manifest.plugin_metrics
+    return [*filter(None, [report.rank_by]), *map(coverage_name, report.coverage_at), *(m.name for m in added)]
+
+
+def main_metrics(results: Analysis, design: DesignEntry) -> list[str]:
+    tests = ("test_auc", "test_concordance", "test_error_rate", "test_deviance")
+    headline = [name for name in tests if applies(name, design.response_family)][:1]
+    return list(dict.fromkeys([*MAIN_METRICS, *headline, *asked_for(results)]))
+
+
+def main_table(results: Analysis, design: DesignEntry) -> Table:
+    table = _metric_table(results, design, main_metrics(results, design))
+    remarks = [notes(results, cell) for cell in results.cells[design.name].values()]
+    if not any(remarks):
+        return table
+    rows = [[*row, Entry(text, alert=True)] for row, text in zip(table.rows, remarks, strict=True)]
+    return Table([*table.headers, "Notes"], rows)
 
 
 def further_tables(results: Analysis, design: DesignEntry) -> list[Table]:
-    added = {metric.name for metric in results.manifest.plugin_metrics}
-    names = [name for name in results.metrics if name in added or applies(name, design.response_family)]
-    further, cells = [name for name in names if name not in MAIN_METRICS], results.cells[design.name].values()
-    found = []
-    for part in filter(None, ([name for name in further if _is_of_fit(name) == side] for side in (False, True))):
-        table = _metric_table(results, design, part)
-        rows = [[*row, failed_entry(cell.failed)] for row, cell in zip(table.rows, cells, strict=True)]
-        found.append(Table([*table.headers, "Failed"], rows))
-    return found
+    shown = main_metrics(results, design)
+    further = [name for name in results.metrics if name not in shown and applies(name, design.response_family)]
+    parts = ([name for name in further if _is_of_fit(name) == side] for side in (False, True))
+    return [_metric_table(results, design, part) for part in parts if part]
 
 
 def _is_of_fit(name: str) -> bool:
@@ -78,119 +74,15 @@ def inclusion_tables(results: Analysis, design: DesignEntry) -> list[Table]:
 
 
 def _metric_table(results: Analysis, design: DesignEntry, names: Sequence[str]) -> Table:
-    leads, metrics = results.leads[design.name], [results.metrics[name] for name in names]
-    rows = []
-    for label, cell in results.cells[design.name].items():
-        marks = [metric.name in leads and label in leads[metric.name].marked for metric in metrics]
-        rows.append(
-            [
-                Entry(label),
-                *(_entry(m, cell, results.rows[cell], lead) for m, lead in zip(metrics, marks, strict=True)),
-            ]
-        )
-    return Table(["Screener", *map(heading, metrics)], rows)
-
-
-def heading(metric: MetricEntry) -> str:
-    unit = " (%)" if wording.is_percentage(metric.name, metric.kind) else ""
-    return wording.title(metric.name) + (" [5%, 95%]" if metric.kind == "quantiles" else unit)
-
-
-def failed_entry(failed: int) -> Entry:
-    return Entry(str(failed), failed, alert=failed > 0)
-
-
-def time_entry(seconds: float) -> Entry:
-    return Entry(significant(1000 * seconds), seconds)
-
-
-def rate_entry(value: float, trials: int, lead: bool = False) -> Entry:
-    if math.isnan(value):
-        return _ABSENT
-    low, high = wilson(round(value * trials / 100), trials)
-    return Entry(percent(value), value, wording.interval(100 * low, 100 * high), lead)
-
-
-def mean_entry(value: float, error: float, lead: bool = False, places: int | None = None) -> Entry:
-    if math.isnan(value):
-        return _ABSENT
-    if places is None and value and not 1e-4 <= abs(value) < 1e7:
-        return Entry(significant(value), value, () if math.isnan(error) else (f"{error:.1e}",), lead)
-    places = wording.significant_places(value) if places is None else places
-    return Entry(f"{value:.{places}f}", value, () if math.isnan(error) else (f"{error:.{places}f}",), lead)
-
-
-def _entry(metric: MetricEntry, cell: Cell, row: dict[str, Any], lead: bool) -> Entry:
-    name = metric.name
-    if metric.kind == "quantiles":
-        low, _, middle, _, high = (row[f"{name}_{suffix}"] for suffix in QUANTILES)
-        if not cell.finished.any() or (name == "min_model_size" and not cell.longest_ranking and math.isnan(low)):
-            return _ABSENT
-        low, text, high = ("∞" if math.isnan(value) else f"{round(value, 1):g}" for value in (low, middle, high))
-        return Entry(text, 1e300 if math.isnan(middle) else middle, (low, high), lead)
-    value = row[name]
-    if metric.kind == "median":
-        return time_entry(value) if name == "seconds" else Entry(significant(value), value)
-    if metric.kind == "rate":
-        return rate_entry(value, int(np.count_nonzero(~np.isnan(cell.values[name]))), lead)
-    places = {
-        "model_size": 2,
-        "false_positives": 2,
-        "true_positives": 2,
-        "relative_risk": 3,
-        "relative_test_error": 3,
-        "fdp": 3,
-        "f1": 3,
-    }.get(name)
-    if wording.is_percentage(name, metric.kind):
-        places = wording.percent_places(value, 3 if name == "correct_zeros" else 1)
-    return mean_entry(value, row[f"{name}_se"], lead, places)
-
-
-def pooled(results: Analysis, label: str, metric: str) -> Any:
-    """A screener's values on every design, where they are defined."""
-    values = np.concatenate([cells[label].values[metric] for cells in results.cells.values()])
-    return values[~np.isnan(values)]
-
-
-def overall_table(results: Analysis) -> Table:
-    labels = [screener.label for screener in results.manifest.screeners]
-    extras = {}
-    for label in labels:
-        failed = sum(cells[label].failed for cells in results.cells.values())
-        extras[label] = cost_entries(pooled(results, label, "model_size"), pooled(results, label, "seconds"), failed)
-    references = [screener.label for screener in results.manifest.screeners if screener.reference]
-    ranked = {label: own for label, own in extras.items() if label not in references}
-    table = standings(results.overall["correctly_fitted"], results.overall["coverage"], ranked)
-    rows = [[Entry(label), Entry("reference", math.nan), _ABSENT, _ABSENT, *extras[label]] for label in references]
-    return Table(table.headers, [*table.rows, *rows])
-
-
-def cost_entries(sizes: Floats, times: Floats, failed: int) -> list[Entry]:
-    """The last three columns of the standings."""
-    return [
-        Entry(f"{sizes.mean():.2f}", float(sizes.mean())) if sizes.size else _ABSENT,
-        time_entry(float(np.median(times))) if times.size else _ABSENT,
-        failed_entry(failed),
+    rows = [
+        [Entry(label), *(cell_entry(results, cell, name) for name in names), failed_entry(cell.failed)]
+        for label, cell in results.cells[design.name].items()
     ]
-
-
-def standings(fitted: Contest, coverage: Contest, extras: dict[str, list[Entry]]) -> Table:
-    """Ranked by the correctly fitted rate, with ties. `extras` has each screener's size, time and failures."""
-    ranks = fitted.ranks
-    rows = []
-    for label in [*ranks, *(label for label in extras if label not in ranks)]:
-        if label in ranks:
-            tied = list(ranks.values()).count(ranks[label]) > 1
-            rank = Entry(f"{ranks[label]}{'=' if tied else ''}", ranks[label])
-            rates = [rate_entry(c.mean(label), c.replications, label in c.lead.marked) for c in (fitted, coverage)]
-        else:
-            rank, rates = Entry("incomplete", math.nan, alert=True), [_ABSENT, _ABSENT]
-        rows.append([Entry(label), rank, *rates, *extras[label]])
-    return Table(
-        ["Screener", "Rank", "Correctly fitted (%)", "Coverage (%)", "Model size", "Time (ms)", "Failed"],
-        rows,
-    )
+    kinds = [results.metrics[name].kind for name in names]
+    headers = [
+        wording.heading(n, kind) + " [5%, 95%]" * (kind == "quantiles") for n, kind in zip(names, kinds, strict=True)
+    ]
+    return Table(["Screener", *headers, "Failed"], rows)
 
 
 def published_table(found: Sequence[Reproduction]) -> Table:
@@ -207,9 +99,9 @@ def published_table(found: Sequence[Reproduction]) -> Table:
                 Entry(item.printed.screener),
                 Entry(wording.title(item.printed.column) + (" (%)" if percentage else "")),
                 Entry(f"{item.printed.value:g}", item.printed.value),
-                _ABSENT if math.isnan(item.value) else Entry(f"{item.value:.{places}f}", item.value, reach),
+                ABSENT if math.isnan(item.value) else Entry(f"{item.value:.{places}f}", item.value, reach),
                 Entry({True: "agrees", False: "differs", None: MISSING}[item.agrees], alert=item.agrees is False),
                 failed_entry(item.cell.failed),
             ]
         )
-    return Table(["Design", "Screener", "Metric", "Printed", "Ours [95% interval]", "Verdict", "Failed"], rows)
+    return Table(["Design", "Screener", "Metric", "Printed", "Ours [95% interval]", "Verdict", "Failed"], rows, stubs=3)

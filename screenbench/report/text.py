@@ -23,8 +23,8 @@ def to_text(block: Block) -> str:
             return textwrap.indent(text, "  ")
         case Picture():
             return ""
-        case Table(headers, rows, caption):
-            wrapped = [textwrap.fill(_printable(header), 10, break_long_words=False) for header in headers]
+        case Table(rows=rows, caption=caption):
+            wrapped = [textwrap.fill(_printable(header), 10, break_long_words=False) for header in block.full_headers]
             alignment = ["right" if numeric else "left" for numeric in block.numeric]
             cells = [list(map(_entry, row)) for row in rows]
             table = tabulate(cells, wrapped, "simple", disable_numparse=True, colalign=alignment if rows else None)
@@ -32,11 +32,11 @@ def to_text(block: Block) -> str:
             for start, title in block.bands.items():  # afterwards, so that a title does not widen a column
                 lines[start - len(rows)] = f"{_printable(title)}:\n{lines[start - len(rows)]}"
             table = "\n".join(lines)
-            return f"{to_text(Paragraph(caption))}\n{table}" if caption else table
+            return "\n".join(filter(None, [to_text(Paragraph(caption)), table, to_text(Paragraph(block.notes))]))
 
 
 def _entry(entry: Entry) -> str:
-    return f"{'*' if entry.lead else ''}{_printable(entry.text)} {entry.detail}".strip()
+    return f"{'*' if entry.lead else ''}{_printable(entry.text)}{entry.mark} {entry.detail}".strip()
 
 
 def _printable(text: str) -> str:

@@ -2,33 +2,32 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from operator import attrgetter
 
 import numpy as np
 
 from screenbench.analysis.contest import Contest, Lead
 from screenbench.analysis.results import Analysis
-from screenbench.report.tables import pooled
-from screenbench.report.wording import count, duration, listing, percent
+from screenbench.analysis.standings import RATES, Standing
+from screenbench.metrics.ranking import is_coverage
+from screenbench.report.standings import pooled, pooled_entry
+from screenbench.report.wording import count, duration, is_percentage, listing, measure
+
+_NEVER = {"correctly_fitted": "selected exactly the true model", "coverage": "kept every true variable"}
 
 
 def verdict(results: Analysis) -> Iterator[str]:
-    fitted, coverage = results.overall["correctly_fitted"], results.overall["coverage"]
-    if not fitted.labels:
+    complete = [label for standing in results.standings for label in standing.contests["coverage"].labels]
+    if not complete:
         yield "No screener has a complete set of fits, so none can be ranked."
         return
-    rivals = [entry.label for entry in results.manifest.screeners if not entry.reference]
-    if unranked := [label for label in rivals if label not in fitted.labels]:
+    if unranked := [label for label in results.ranked if label not in complete]:
         yield f"What follows leaves out {listing(unranked)}, which did not complete every design."
-    other = " other" if len(fitted.labels) < len(results.manifest.screeners) else ""
-    over = " over all designs" if len(results.cells) > 1 else ""
-    if fitted.means.max() == 0:
-        yield f"Exact recovery: no{other} screener ever selected exactly the true model."
-    else:
-        yield f"Exact recovery{over}: {_lead(fitted, 'correctly fitted')} {_cost(results, fitted.lead)}"
-    if coverage.means.max() == 0:
-        yield f"Coverage: no{other} screener ever kept every true variable."
-    elif any(cell.true_count for cell in results.all_cells):
-        yield f"Coverage{over}: {_lead(coverage, 'coverage')} {_sizes(results, coverage.lead)}"
+    has_signal = any(map(results.has_signal, results.cells))
+    for standing in results.standings:
+        for metric in _told(standing, alone=len(results.standings) == 1):
+            if standing.contests[metric].labels and (has_signal or metric != "coverage"):
+                yield _sentence(results, standing, standing.contests[metric])
     errors = {
         d.name: "prediction_error" if d.response_family == "gaussian" else "test_deviance"
         for d in results.manifest.designs
@@ -38,26 +37,47 @@ def verdict(results: Analysis) -> Iterator[str]:
         yield f"Prediction: {_lowest_error(contested[0]) if len(contested) == 1 else _lowest_errors(contested)}"
 
 
-def _lead(result: Contest, what: str) -> str:
-    (best, *tied), runner_up = result.lead.leaders, result.lead.runner_up
-    rate = f"{percent(result.mean(best))}% {what}"
-    lowest = percent(min(map(result.mean, result.lead.leaders)))
-    span = rate if rate.startswith(lowest + "%") else f"{lowest} to {rate}"
+def _told(standing: Standing, *, alone: bool) -> list[str]:
+    """Beside screens, a selector's coverage would only crowd the verdict, unless it gives the ranks."""
+    if standing.kind != "selectors":
+        return [standing.metric]
+    return list(RATES if alone or standing.metric == "coverage" else RATES[:1])
+
+
+def _sentence(results: Analysis, standing: Standing, contest: Contest) -> str:
+    metric, apart = contest.metric.name, len(results.standings) > 1
+    opening = measure(metric)[0].upper() + measure(metric)[1:] + f" among the {standing.kind}" * apart
+    if metric in _NEVER and not contest.means.any():
+        other = " other" * (not apart and len(contest.labels) < len(results.manifest.screeners))
+        return f"{opening}: {'none' if apart else f'no{other} screener'} ever {_NEVER[metric]}."
+    over = f"{',' * apart} over all designs" * (len(results.cells) > 1)
+    aside = _sizes if is_coverage(metric) else _cost
+    return f"{opening}{over}: {_lead(results, contest)} {aside(results, contest.lead)}".strip()
+
+
+def _lead(results: Analysis, contest: Contest) -> str:
+    (best, *tied), runner_up = contest.lead.leaders, contest.lead.runner_up
+    unit = "%" * is_percentage(contest.metric.name, contest.metric.kind)
+    what = {"correctly_fitted": " correctly fitted", "coverage": " coverage"}.get(contest.metric.name, "")
+    figures = sorted((pooled_entry(results, contest, label) for label in contest.lead.leaders), key=attrgetter("value"))
+    span = " to ".join(dict.fromkeys([figures[0].text, figures[-1].text])) + unit + what
     if runner_up is None:
         return (
             f"these replications do not separate any screener from the best ({span})."
             if tied
-            else f"{best} has {rate}."
+            else f"{best} has {span}."
         )
-    second = f"{runner_up} with {percent(result.mean(runner_up))}%"
+    second = f"{runner_up} with {pooled_entry(results, contest, runner_up).text}{unit}"
     if tied:
-        return f"{listing(result.lead.leaders)} share the lead, with {span}; next is {second}."
-    return f"{best} leads with {rate}, ahead of {second}."
+        return f"{listing(contest.lead.leaders)} share the lead, with {span}; next is {second}."
+    return f"{best} leads with {span}, ahead of {second}."
 
 
 def _cost(results: Analysis, lead: Lead) -> str:
     times = {label: pooled(results, label, "seconds") for label in lead.leaders}
     medians = {label: float(np.median(values)) for label, values in times.items() if values.size}
+    if not medians:
+        return ""
     fastest, slowest = min(medians, key=medians.__getitem__), max(medians, key=medians.__getitem__)
     if fastest == slowest:
         return f"A fit by {fastest} takes {duration(medians[fastest])}."
@@ -70,6 +90,8 @@ def _cost(results: Analysis, lead: Lead) -> str:
 def _sizes(results: Analysis, lead: Lead) -> str:
     sizes = {label: pooled(results, label, "model_size") for label in lead.leaders}
     means = {label: round(float(values.mean()), 1) for label, values in sizes.items() if values.size}
+    if not means:
+        return ""
     low, high = min(means.values()), max(means.values())
     if low == high:
         return f"{lead.leaders[0] if len(sizes) == 1 else 'Each leader'} keeps {low:.1f} variables on average."

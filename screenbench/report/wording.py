@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 
 from screenbench.metrics.builtin import PERCENTAGES
-from screenbench.store.manifest import Manifest
+from screenbench.metrics.ranking import coverage_name
+from screenbench.store.manifest import Manifest, MetricEntry
 
 MISSING = "–"
 AS_LINEAR = "As linear: the screener took the response as plain numbers, and its selection was then refitted."
@@ -22,11 +23,27 @@ def title(column: str) -> str:
     name, _, suffix = column.rpartition("_q")
     if suffix.isdigit():
         return f"{title(name)}, {int(suffix)}% quantile"
+    if column.startswith(coverage_name("")):  # whose formula keeps its case
+        return f"Coverage at {column.removeprefix(coverage_name(''))}"
     return _TITLES.get(column) or column.replace("_", " ").capitalize()
+
+
+def measure(column: str) -> str:
+    """The same within a sentence."""
+    text = {"correctly_fitted": "Exact recovery", "seconds": "Time"}.get(column) or title(column)
+    return text[0].lower() + text[1:] if text[1:2].islower() else text
 
 
 def is_percentage(name: str, kind: str) -> bool:
     return kind == "rate" or name in PERCENTAGES
+
+
+def heading(column: str, kind: str) -> str:
+    return title(column) + " (%)" * is_percentage(column, kind)
+
+
+def difference_heading(metric: MetricEntry) -> str:
+    return "Larger less smaller (% of replications) [95%]" if metric.kind == "quantiles" else "Difference [95%]"
 
 
 def percent_places(value: float, places: int = 1) -> int:
@@ -38,6 +55,16 @@ def percent_places(value: float, places: int = 1) -> int:
 
 def percent(value: float) -> str:
     return MISSING if math.isnan(value) else f"{value:.{percent_places(value)}f}"
+
+
+def fixed(value: float, places: int, *, is_percentage: bool) -> str:
+    """To so many places. What would wrongly show as 0, or as 100%, is given as a bound."""
+    step = 10.0**-places
+    if value > 0 and round(value, places) == 0:
+        return f"<{step:.{places}f}"
+    if is_percentage and value < 100 and round(value, places) == 100:
+        return f">{100 - step:.{places}f}"
+    return f"{value:z.{places}f}"
 
 
 def significant(value: float) -> str:

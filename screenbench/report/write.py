@@ -10,6 +10,7 @@ from screenbench.report import tables
 from screenbench.report.descriptions import describe_design
 from screenbench.report.document import Section, Table
 from screenbench.report.spreadsheet import csv_pieces, to_csv
+from screenbench.report.standings import overall_table
 from screenbench.report.study import study_files
 from screenbench.runner.identity import harness_digest
 
@@ -51,8 +52,8 @@ def picture_files(document: Section) -> dict[str, bytes]:
 
 
 def _paper_tables(results: Analysis) -> list[Table]:
-    key = tables.KEY.format(mark="Bold")
-    found = [replace(tables.overall_table(results), caption=f"All designs pooled; = is a tie. {key}")]
+    key = tables.key(results)
+    found = [overall_table(results)]
     for design in results.manifest.designs:
         replications = results.manifest.replications_of(design)
         caption = f"{design.name}, {replications} replications: {describe_design(design)}. {key}"

@@ -79,4 +79,4 @@ def test_comparisons_name_the_better_screener(results):
 
 def test_a_design_with_no_signal_adds_nothing_to_pooled_coverage(results):
     assert row(results, "null", "one")["coverage"] == 100
-    assert results.overall["coverage"].mean("one") == 0
+    assert results.pooled("coverage", ["one"]).mean("one") == 0

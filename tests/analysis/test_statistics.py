@@ -5,7 +5,9 @@ from scipy import stats
 from screenbench.analysis.contest import contest, pooled_contest, replications_to_separate
 from screenbench.analysis.intervals import censored_quantile, wilson
 from screenbench.analysis.paired import compare_means, compare_rates, holm, one_sided_t
-from screenbench.report.tables import standings
+from screenbench.analysis.standings import Standing
+from screenbench.report.entries import rate_entry
+from screenbench.report.standings import standings_table
 from screenbench.store.manifest import MetricEntry
 
 RATE, MEAN = MetricEntry("rate", "rate", "higher", ""), MetricEntry("mean", "mean", "lower", "")
@@ -97,12 +99,13 @@ def test_leaders_and_ranks_allow_ties():
     result = contest(RATE, {"poor": rate(10), "good": rate(90), "close": rate(88), "middling": rate(50)})
     assert result.lead.leaders == ["good", "close"]
     assert result.ranks == {"good": 1, "close": 1, "middling": 3, "poor": 4}
-    assert pooled_contest(RATE, [{"a": rate(9), "b": rate(1)}, {"b": rate(5)}]).labels == ["b"]
+    assert pooled_contest(RATE, [{"a": rate(9), "b": rate(1)}, {"b": rate(5)}], ["a", "b"]).labels == ["b"]
 
 
 def bold_and_ranks(values):
     result = contest(RATE, values)
-    rows = standings(result, result, {label: [] for label in values}).rows
+    standing = Standing("selectors", list(values), {"coverage": result}, "coverage")
+    rows = standings_table([standing], {k: [] for k in values}, lambda own, k: rate_entry(own.mean(k), 100)).rows
     return {row[0].text for row in rows if row[2].lead}, {row[0].text: row[1].value for row in rows}
 
 

@@ -67,7 +67,7 @@ def test_what_would_mislead_is_flagged(results):
     assert re.search(r"Fits failed for </script>日本 \(\d+ fits\)", text)
     assert re.search(r"last that max_size allowed for 50%_best \(\d+ fits\)", text)
     assert f"twice the true size by {HOSTILE[5]} (2 designs) and {HOSTILE[6]} (2 designs)." in text
-    assert re.search(r"Exact recovery over all designs: [^.]*<b>x</b>", text)
+    assert re.search(r"Exact recovery among the selectors, over all designs: [^.]*<b>x</b>", text)
 
 
 def test_a_percentage_shows_as_0_or_100_only_if_it_is():

@@ -68,10 +68,9 @@ def test_inclusion_rates_and_true_positives_count_the_supports(results):
 
 def test_minimum_model_sizes_are_compared_by_the_sign_test(results):
     fits = results.fits.query("design == 'd (n=30, d=60)'").pivot(index="replication", columns="screener")
-    first, second = (fits["min_model_size"][label] for label in ("sis (size=4)", "random"))
-    query = (
-        "design == 'd (n=30, d=60)' and metric == 'min_model_size' and first == 'sis (size=4)' and second == 'random'"
-    )
+    first, second = (fits["min_model_size"][label] for label in ("omp", "sis (size=4)"))
+    first = first.fillna(np.inf)
+    query = "design == 'd (n=30, d=60)' and metric == 'min_model_size' and first == 'omp' and second == 'sis (size=4)'"
     [row] = results.comparisons.query(query).itertuples()
     assert row.p == pytest.approx(stats.binomtest(int((first > second).sum()), int((first != second).sum())).pvalue)
     assert (row.difference, row.better) == (pytest.approx(100 * np.sign(first - second).mean()), "sis (size=4)")
