@@ -1,23 +1,84 @@
-"""A design in a line of words."""
+"""Designs and screeners in words, with the defaults that their specs leave out."""
 
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
+from functools import cache
 from typing import Any
 
+from screenbench.report.names import Names, equation, number
+from screenbench.report.typeset import joined
+from screenbench.report.wording import listing
+from screenbench.simulation.builtin import screenbench_generators
 from screenbench.simulation.clustering import Clustering
 from screenbench.store.manifest import DesignEntry
 
+_PHRASES = {
+    "predictors": {
+        "independent": "independent standard normal predictors",
+        "autoregressive": "normal predictors with autoregressive correlation",
+        "equicorrelated": "equicorrelated normal predictors",
+        "blocks": "normal predictors in equicorrelated blocks",
+        "banded": "normal predictors with banded correlation",
+        "covariance": "normal predictors with a given covariance",
+        "factor": "predictors from a factor model",
+        "hidden_variable": "equicorrelated normal predictors, of which one is their common factor",
+        "masked_uniform": "normal and masked uniform predictors",
+        "heavy_tailed": "multivariate t predictors",
+        "genotypes": "simulated genotypes",
+        "file": "predictors from a file",
+    },
+    "coefficients": {
+        "fixed": "fixed coefficients",
+        "fan_lv": "Fan and Lv's random coefficients",
+        "equally_spaced": "equal coefficients, equally spaced",
+        "random_positions": "coefficients of equal size in random positions",
+        "none": "no signal",
+    },
+    "mean": {"additive": "an additive mean", "products": "a mean with interactions"},
+    "noise": {"cauchy": "Cauchy noise", "contaminated": "contaminated normal noise"},
+    "response": {
+        "binomial": "a logistic response",
+        "poisson": "a Poisson response",
+        "negative_binomial": "a negative binomial response",
+        "cox": "exponential survival times",
+        "multinomial": "a multinomial logistic response",
+    },
+    "groups": {"": "samples in groups"},
+    "data": {},
+}
+_MOST_VALUES = 12
 
-def describe_design(design: DesignEntry) -> str:
-    spec = design.spec
-    parts = [
-        f"{role}: {_describe_part(spec[role])}"
-        for role in ("predictors", "coefficients", "mean", "noise", "response", "data")
-        if role in spec
-    ]
-    parts += [f"sd(Xβ) = {spec['signal_sd']:g}"] if "signal_sd" in spec else []
-    if "groups" in spec:
-        parts.append(_describe_part({"kind": "groups", **asdict(Clustering(**spec["groups"]))}))
-    return f"{shape_of(design)}; {'; '.join(parts)}"
+
+def by_base(designs: Iterable[DesignEntry]) -> dict[str, list[DesignEntry]]:
+    """The cells of each entry of the scenario."""
+    found: dict[str, list[DesignEntry]] = {}
+    for design in designs:
+        found.setdefault(design.base_name, []).append(design)
+    return found
+
+
+def varied_keys(cells: Sequence[DesignEntry]) -> list[str]:
+    keys = dict.fromkeys(key for cell in cells for key in cell.grid)
+    return [key for key in keys if combinations(cells, [key]) > 1]
+
+
+def combinations(cells: Sequence[DesignEntry], keys: Sequence[str]) -> int:
+    return len({tuple(cell.grid.get(key) for key in keys) for cell in cells})
+
+
+def mention(bases: Sequence[str], names: Names) -> str:
+    """As in "design IP"."""
+    named = listing([names.label(base) for base in bases], 8)
+    return named if bases[0].casefold().startswith("design") else f"design{'s' * (len(bases) > 1)} " + named
+
+
+def describe(cells: Sequence[DesignEntry], names: Names) -> str:
+    """One design, or the cells of one grid."""
+    sizes = [_setting(key, [cell.spec.get(key) for cell in cells], names) for key in ("n", "d", "signal_sd")]
+    parts = [_role(role, [_part(cell, role) for cell in cells], names) for role in _PHRASES]
+    *first, last = filter(None, [*sizes[:2], *parts, sizes[2]])
+    return joined([joined([*first, "and " + last], "; "), _cases(cells, names)])
 
 
 def shape_of(design: DesignEntry) -> str:
@@ -25,14 +86,81 @@ def shape_of(design: DesignEntry) -> str:
     return f"n = {design.spec['n']}, d = {design.spec['d']}{family}"
 
 
-def _describe_part(part: dict[str, Any]) -> str:
-    params = ", ".join(f"{key} = {_short(key, value)}" for key, value in part.items() if key != "kind")
-    return f"{part['kind']} ({params})" if params else str(part["kind"])
+def describe_screener(spec: Mapping[str, Any]) -> str:
+    """As in "sis with size = 20, then scad"."""
+    params = [f"{key} = {_parameter(value)}" for key, value in spec.items() if key not in ("method", "then")]
+    own = f"{spec['method']} with {listing(params, 20)}" if params else str(spec["method"])
+    return f"{own}, then {describe_screener(spec['then'])}" if "then" in spec else own
 
 
-def _short(key: str, value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(_short(key, item) for item in value[:12])}{', …' if len(value) > 12 else ''}]"
-    if key == "path":
-        return str(value).rpartition("/")[2]
-    return f"{value:g}" if isinstance(value, float) else str(value)
+def _parameter(value: Any) -> str:
+    if isinstance(value, Mapping) and "method" in value:
+        return f"({describe_screener(value)})" if len(value) > 1 else str(value["method"])
+    return _without_folder(value)
+
+
+def _without_folder(value: Any) -> str:
+    return value.rpartition("/")[2] if isinstance(value, str) and value.startswith("/") else number(value)
+
+
+def _setting(key: str, values: Sequence[Any], names: Names) -> str:
+    texts = [
+        *{
+            str(own).rpartition("/")[2] if key.endswith(".path") else number(own): None
+            for own in values
+            if own is not None
+        }
+    ]
+    return equation(names.setting(key, with_role=False), listing(texts, _MOST_VALUES, "or")) if texts else ""
+
+
+def _part(cell: DesignEntry, role: str) -> Mapping[str, Any] | None:
+    part: Mapping[str, Any] | None = cell.spec.get(role)
+    if part and (role, part.get("kind")) == ("coefficients", "fixed") and "positions" not in part:
+        return {**part, "values": [*part["values"], *[0, "…"] * (len(part["values"]) < cell.spec["d"])]}
+    return part
+
+
+def _role(role: str, parts: Sequence[Mapping[str, Any] | None], names: Names) -> str:
+    kinds: dict[str, list[dict[str, Any]]] = {}
+    for part in (part for part in parts if part is not None):
+        kinds.setdefault(part.get("kind", ""), []).append(_with_defaults(role, part))
+    phrases = []
+    for kind, own in kinds.items():
+        keys = dict.fromkeys(key for params in own for key in params if key != "kind")
+        settings = joined((_setting(f"{role}.{key}", [params.get(key) for params in own], names) for key in keys), "; ")
+        phrase = _PHRASES[role].get(kind, f"{kind.replace('_', ' ')} {role}")
+        phrases.append(phrase + " (" + settings + ")" if settings else phrase)
+    in_some = " in some cells" * (bool(phrases) and None in parts)
+    return listing(phrases, _MOST_VALUES, "or") + in_some
+
+
+def _with_defaults(role: str, part: Mapping[str, Any]) -> dict[str, Any]:
+    level = {"sigma": 1.0} if role == "noise" and not {"snr", "r2"} & part.keys() else {}
+    defaults = asdict(Clustering()) if role == "groups" else _defaults().get((role, part["kind"]), {}) | level
+    return dict(part) | {key: value for key, value in defaults.items() if key not in part}
+
+
+@cache
+def _defaults() -> dict[tuple[str, str], dict[str, Any]]:
+    """Those that are numbers, and not zero. A plugin's are not known without its code."""
+    return {
+        (generator.role, generator.name): {
+            name: own.default
+            for name, own in generator.parameters.items()
+            if isinstance(own.default, int | float | tuple) and own.default
+        }
+        for generator in screenbench_generators()
+    }
+
+
+def _cases(cells: Sequence[DesignEntry], names: Names) -> str:
+    """Which values go together, where not every combination is there."""
+    varied = varied_keys(cells)
+    others = {key: [other for other in varied if other != key] for key in varied}
+    tied = [key for key in varied if combinations(cells, [key]) * combinations(cells, others[key]) > len(cells)]
+    if math.prod(combinations(cells, [key]) for key in tied) <= combinations(cells, tied):
+        return ""
+    values = {tuple(cell.grid.get(key, "default") for key in tied): None for cell in cells}
+    keys = "(" + joined(map(names.setting, tied)) + ")"
+    return "in the combinations " + equation(keys, listing([*map(number, values)], _MOST_VALUES))

@@ -4,6 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Self
 
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi - pi rho varsigma sigma tau upsilon phi "
+    "chi psi omega"
+)
+GREEK = {chr(ord("α") + k): name for k, name in enumerate(_GREEK_NAMES.split()) if name != "-"}
+
 
 class Typeset(str):
     """Its value is the plain form. Adding strings to it keeps both forms; a format string keeps only the plain."""
@@ -38,6 +44,11 @@ def joined(texts: Iterable[str], separator: str = ", ") -> Typeset:
         first, *rest = parts_of(text)
         parts[-1:] = [parts[-1] + separator * (k > 0) + first, *rest]
     return Typeset(separator.join(kept), parts)
+
+
+def capitalised(text: str) -> str:
+    first, *rest = parts_of(text)
+    return Typeset(text[:1].upper() + text[1:], [first[:1].upper() + first[1:], *rest])
 
 
 def wrapped(text: str, width: int) -> list[str]:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from screenbench.metrics.builtin import PERCENTAGES
 from screenbench.metrics.ranking import coverage_name
-from screenbench.store.manifest import Manifest, MetricEntry
+from screenbench.report.typeset import joined
+from screenbench.store.manifest import DesignEntry, Manifest, MetricEntry
 
 MISSING = "–"
 AS_LINEAR = "As linear: the screener took the response as plain numbers, and its selection was then refitted."
@@ -93,11 +94,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def replications_text(manifest: Manifest) -> str:
-    low, high = (end(map(manifest.replications_of, manifest.designs)) for end in (min, max))
+def replications_text(manifest: Manifest, designs: Sequence[DesignEntry] = ()) -> str:
+    low, high = (end(map(manifest.replications_of, designs or manifest.designs)) for end in (min, max))
     return count(high, "replication") if low == high else f"{low:,} to {high:,} replications"
 
 
-def listing(names: Sequence[str], most: int = 6) -> str:
+def listing(names: Sequence[str], most: int = 6, last: str = "and") -> str:
     shown = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} others"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return joined([joined(shown[:-1]), *shown[-1:]], f" {last} ")

@@ -89,8 +89,10 @@ def _checked(given: Any, keys: type[_Keys]) -> dict[str, Any]:
 
 
 def _common(keys: _Keys, known: Vocabulary, placed: list[str]) -> dict[str, Any]:
-    if keys.name and not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,59}", keys.name):
-        raise InputError("name is that of a file and a LaTeX label, so use up to 60 of a-z, 0-9, - and _", "name")
+    if keys.name and not re.fullmatch(r"(?!.*--)[A-Za-z0-9][A-Za-z0-9_-]{0,59}", keys.name):
+        raise InputError(
+            "name is that of a file and a LaTeX label, so use up to 60 of a-z, 0-9, _ and single -", "name"
+        )
     for factor in (factor for factor in placed if placed.count(factor) > 1):
         raise InputError(f"{factor} is used twice; a setting can go in only one place")
     with within("where"):
