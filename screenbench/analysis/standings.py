@@ -27,12 +27,13 @@ class Standing:
 
 
 def is_screen(surpluses: Iterable[Floats]) -> bool:
-    """Whether it keeps a set number of variables, which somewhere is more than are true.
+    """Whether it keeps a set number of variables, which is often more than are true. One may stop short at times.
 
     For each design, `surpluses` has each fit's size less the true one, or NaN.
     """
     known = [own for values in surpluses if (own := values[~np.isnan(values)]).size > 1]
-    return not any(np.ptp(own) for own in known) and any(own[0] > 0 for own in known)
+    fits, full = sum(map(len, known)), np.concatenate([[], *(own[own == own.max()] for own in known)])
+    return fits > 0 and len(full) >= 0.75 * fits and int((full > 0).sum()) >= 0.25 * fits
 
 
 def standings(labels: Sequence[str], screens: Collection[str], pool: Pool, rank_by: str = "") -> list[Standing]:
