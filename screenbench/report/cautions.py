@@ -1,6 +1,7 @@
 """What, in a cell, would mislead a reader of its numbers alone."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -9,6 +10,12 @@ from screenbench.analysis.contest import replications_to_separate
 from screenbench.analysis.results import Analysis
 from screenbench.report.wording import count, listing
 from screenbench.runner.shards import owners
+
+FAILED_MARK = "†"
+_FAILURE_RULE = (
+    "A failed fit counts as neither covered nor correctly fitted; "
+    "the other metrics average only the fits that finished."
+)
 
 
 def has_large_model(results: Analysis, cell: Cell) -> bool:
@@ -49,10 +56,7 @@ def cautions(results: Analysis) -> Iterator[str]:
             if amount:
                 tally[cell.screener.label] = tally.get(cell.screener.label, 0) + amount
     if failed:
-        yield (
-            f"Fits failed for {_tallied(failed, 'fit', most=20)}. A failed fit counts as neither covered nor correctly "
-            "fitted; the other metrics average only the fits that finished."
-        )
+        yield f"Fits failed for {_tallied(failed, 'fit', most=20)}. {_FAILURE_RULE}"
     if incomplete:
         yield (
             f"Fits were skipped or not reached for {_tallied(incomplete, 'design')}. "
@@ -84,6 +88,27 @@ def cautions(results: Analysis) -> Iterator[str]:
         )
     if large:
         yield f"Coverage is bought with a model at least twice the true size by {_tallied(large, 'design')}."
+
+
+def remarks(results: Analysis, cells: Sequence[Cell], metrics: Collection[str], mark: str = "") -> Iterator[str]:
+    """In sentences, for a table or a figure of these cells that will be read apart from the report."""
+
+    def tally(amount: Callable[[Cell], int]) -> Counter[str]:
+        found: Counter[str] = Counter()
+        for cell in cells:
+            found[cell.screener.label] += amount(cell)
+        return +found
+
+    if failed := tally(lambda cell: cell.failed):
+        yield f"{mark} Fits failed for {_tallied(failed, 'fit')}. {_FAILURE_RULE}".strip()
+    if capped := tally(lambda cell: int(cell.at_cap.sum())):
+        yield f"The limit on the model's size was reached by {_tallied(capped, 'fit')}."
+    if linear := tally(lambda cell: cell.as_linear):
+        yield f"Classes or counts were taken as plain numbers by {listing(list(linear))}."
+    if references := tally(lambda cell: cell.screener.reference):
+        yield f"The reference, {listing(list(references))}, is the refit on the true variables, and is not tested."
+    if "seconds" in metrics and results.was_busy:
+        yield "The times were measured on a busy machine."
 
 
 def unfinished_shards(results: Analysis) -> str:

@@ -4,6 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from screenbench._base.arrays import Floats
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +36,7 @@ class Table:
     above: Sequence[Sequence[str]] = ()  # further rows of headings, from the top, with a text for each column
     stubs: int = 1  # how many columns name the row
     notes: str = ""
+    key: str = ""  # notes that the page gives once for many tables, and that a download must carry
     name: str = ""  # of its file, and its LaTeX label
     inches: float | None = None  # of the space that it will have in a paper
 
@@ -69,12 +73,40 @@ class Code:
     text: str
 
 
+class Key(NamedTuple):
+    """An item of a figure's legend, or one of its rows."""
+
+    label: str
+    svg: str  # a sample of its line and marker, if it has them
+    can_be_picked: bool
+
+
 @dataclass(frozen=True)
 class Picture:
     name: str  # its files are figures/NAME.png and figures/NAME.pdf
     caption: str
     png: bytes
     pdf: bytes
+    inches: float  # across
+    # For a page, which sets as many panels side by side as there is room for.
+    panels: Sequence[tuple[str, str]]  # each one's title and SVG, in which all text is escaped
+    panel_points: float  # across
+    columns: int  # at most
+    keys: Sequence[Key]
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Tests of every pair of screeners, of which a page shows the one that its reader chooses."""
+
+    labels: Sequence[str]
+    metrics: Sequence[str]
+    scopes: Sequence[str]  # the rows: designs, or the like
+    scope_heading: str
+    # By metric, scope and pair (as np.triu_indices has them): the first less the second, the ends of its interval,
+    # p, the adjusted p, and 1 or −1 if the first is better or worse. NaN where there is none.
+    tests: Floats
+    shown_first: tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -82,14 +114,27 @@ class Section:
     title: str
     blocks: Sequence["Block"]
     folded: bool = False  # in HTML, closed until it is clicked
-    searchable: bool = False  # in HTML, with a box that filters its subsections by title
+    aside: str = ""  # beside the title, so that it shows while that is closed
+    settings: Mapping[str, str] = field(default_factory=dict)  # by which its parent's filter finds it
+    filters: Mapping[str, str] | None = None  # in HTML: the headings of its subsections' settings, to narrow them by
+
+    @property
+    def is_interactive(self) -> bool:
+        """If so, it is only for a page."""
+        return any(isinstance(block, Pairs) for block in self.blocks)
+
+    def values_of(self, setting: str) -> list[str]:
+        sections = (block for block in self.blocks if isinstance(block, Section))
+        return [*{section.settings[setting]: None for section in sections if setting in section.settings}]
+
+    def walk(self) -> Iterator["Block"]:
+        for block in self.blocks:
+            yield block
+            if isinstance(block, Section):
+                yield from block.walk()
 
     def pictures(self) -> Iterator[Picture]:
-        for block in self.blocks:
-            if isinstance(block, Section):
-                yield from block.pictures()
-            elif isinstance(block, Picture):
-                yield block
+        return (block for block in self.walk() if isinstance(block, Picture))
 
 
-Block = Section | Table | Paragraph | Bullets | Code | Picture
+Block = Section | Table | Paragraph | Bullets | Code | Picture | Pairs

@@ -21,8 +21,8 @@ _SIGNS = {1: "+", -1: "−", 0: ""}
 
 def bold_key(mark: str = "Bold") -> str:
     return (
-        f"{mark} marks the best and all that paired, Holm-adjusted tests cannot separate from it at the 5% level, "
-        "unless that is everyone."
+        f"{mark} marks the best, and any that paired tests (5%, Holm-adjusted) do not separate from it; where all tie, "
+        "none is marked."
     )
 
 

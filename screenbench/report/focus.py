@@ -39,7 +39,7 @@ def focus_blocks(results: Analysis, *, most_rows: int | None = None) -> Iterator
                 difference_heading(results.metrics[metric]),
                 "Result",
             ]
-            yield Table(headers, [_row(results, label, metric, duel) for duel in found], name="focus")
+            yield Table(headers, [_row(results, label, metric, duel) for duel in found])
         outcomes = {result: [duel for duel in found if duel.result == result] for result in ("wins", "ties", "loses")}
         yield Bullets([_summary(label, result, own) for result, own in outcomes.items()])
 

@@ -85,7 +85,6 @@ def standings_table(
         bands if apart else {},
         notes=f"{screens}A rank with = is a tie. Brackets hold 95% Wilson intervals{spreads}. "
         f"{entries.bold_key(mark)} Time is the median for one fit.",
-        name="standings",
     )
 
 

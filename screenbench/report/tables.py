@@ -104,4 +104,18 @@ def published_table(found: Sequence[Reproduction]) -> Table:
                 failed_entry(item.cell.failed),
             ]
         )
-    return Table(["Design", "Screener", "Metric", "Printed", "Ours [95% interval]", "Verdict", "Failed"], rows, stubs=3)
+    sources = {item.printed.source: dict[str, None]() for item in found}
+    for item in found:
+        sources[item.printed.source][item.cell.design.base_name] = None
+    cited = [
+        f"{source} (for {wording.listing(list(own))})" if len(sources) > 1 else source
+        for source, own in sources.items()
+    ]
+    return Table(
+        ["Design", "Screener", "Metric", "Printed", "Ours [95% interval]", "Verdict", "Failed"],
+        rows,
+        "Printed and reproduced figures.",
+        stubs=3,
+        notes=f"Source: {'; '.join(cited)}. A figure agrees if the gap is within the 95% Monte Carlo error of both "
+        "studies, plus the printed rounding.",
+    )

@@ -11,6 +11,7 @@ from screenbench.analysis.results import Analysis
 from screenbench.analysis.standings import RATES, Standing
 from screenbench.metrics.ranking import is_coverage
 from screenbench.report.standings import pooled, pooled_entry
+from screenbench.report.typeset import capitalised
 from screenbench.report.wording import count, duration, is_percentage, listing, measure
 
 _NEVER = {"correctly_fitted": "selected exactly the true model", "coverage": "kept every true variable"}
@@ -46,7 +47,7 @@ def _told(standing: Standing, *, alone: bool) -> list[str]:
 
 def _sentence(results: Analysis, standing: Standing, contest: Contest) -> str:
     metric, apart = contest.metric.name, len(results.standings) > 1
-    opening = measure(metric)[0].upper() + measure(metric)[1:] + f" among the {standing.kind}" * apart
+    opening = capitalised(measure(metric)) + f" among the {standing.kind}" * apart
     if metric in _NEVER and not contest.means.any():
         other = " other" * (not apart and len(contest.labels) < len(results.manifest.screeners))
         return f"{opening}: {'none' if apart else f'no{other} screener'} ever {_NEVER[metric]}."
