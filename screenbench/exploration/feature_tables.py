@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
+
+import numpy as np
 
 from screenbench.exploration.clusters import NEAR_DUPLICATE, Cluster
 from screenbench.exploration.explore import Findings
@@ -26,7 +29,7 @@ def feature_blocks(found: Findings, name: Callable[[int], str], *, picture: bool
             0, [Entry("(top feature, permuted response)"), *[Entry("")] * (1 + len(p_header)), *nulls, Entry("")]
         )
     table = Table(["Feature", *p_header, "Methods", *found.answers, "Near-duplicates"], rows)
-    return [Bullets(_key(found)), table, *([_picture(found)] if picture and found.settings.subsamples else [])]
+    return [Bullets(_key(found)), table, *(_pictures(found) if picture and found.settings.subsamples else [])]
 
 
 def _has_reference(found: Findings) -> bool:
@@ -83,25 +86,42 @@ def _key(found: Findings) -> list[str]:
     return key
 
 
-def _picture(found: Findings) -> Picture:
-    from screenbench.report.figures.canvas import Canvas, Palette, house_style, percent_axis
+def _pictures(found: Findings) -> list[Picture]:
+    from screenbench.report.figures.axes import percent_axis
+    from screenbench.report.figures.canvas import Canvas, pictures
+    from screenbench.report.figures.layout import Layout
+    from screenbench.report.figures.style import Palette, house_style
 
-    palette, clusters = Palette(list(found.answers)), found.clusters[:_FEATURES_DRAWN]
+    palette, clusters, names = (
+        Palette(list(found.answers)),
+        found.clusters[:_FEATURES_DRAWN],
+        found.dataset.features.names,
+    )
     legend = {label: palette.points(label) for label in found.answers}
-    labels = ["(permuted response)"] * _has_reference(found) + [
-        found.dataset.features.names[c.leader] for c in clusters
-    ]
-    with house_style():
-        canvas = Canvas(["Selection frequency"], "% of subsamples", legend=legend, row_labels=labels)
-        [panel] = canvas.panels
-        for label, answer in found.answers.items():
+    labels = ["(permuted response)"] * _has_reference(found) + [names[c.leader] for c in clusters]
+    offsets = np.linspace(-0.5, 0.5, len(legend) + 2)[1:-1]
+
+    def draw(canvas: Canvas, panel: Any, _: int, rows: list[int]) -> None:
+        for (label, answer), offset in zip(found.answers.items(), offsets, strict=True):
             shares = [answer.null_frequency] * _has_reference(found) + [answer.votes.share(c.members) for c in clusters]
-            panel.plot([100 * share for share in shares], range(len(labels)), **legend[label], markerfacecolor="none")
-        if _has_reference(found):
-            panel.axhspan(-0.5, 0.5, color="#e6e9ed", zorder=0)
+            canvas.plot(panel, label, 100 * np.array(shares)[rows], np.arange(len(rows)) + offset, **legend[label])
         percent_axis(panel.xaxis)
-        panel.grid(True, axis="y")
-        return canvas.picture("frequency", f"How often each method selects the table's first {len(clusters)} features.")
+
+    height = max(0.15, 0.03 * len(legend))
+    layout = Layout(
+        [found.dataset.response_name],
+        "% of subsamples",
+        legend=legend,
+        row_labels=labels,
+        row_inches=height,
+        picks_rows=False,
+    )
+    with house_style():
+        return list(
+            pictures(
+                layout, draw, "frequency", f"How often each method selects the table's first {len(clusters)} features."
+            )
+        )
 
 
 def agreement_blocks(found: Findings) -> list[Block]:

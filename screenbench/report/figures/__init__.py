@@ -1,1 +1,1 @@
-"""Figures, drawn once and saved as PNG and PDF."""
+"""Figures, each drawn once and saved as PDF, as PNG and as SVG for the page."""
