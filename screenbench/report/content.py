@@ -2,71 +2,68 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from screenbench.analysis.cells import NOT_RUN
-from screenbench.analysis.published import reproductions
 from screenbench.analysis.results import Analysis
-from screenbench.report import tables
 from screenbench.report.cautions import cautions, unfinished_shards
-from screenbench.report.descriptions import describe_design
-from screenbench.report.document import Block, Bullets, Code, Entry, Paragraph, Picture, Section, Table
+from screenbench.report.design_list import designs_section
+from screenbench.report.document import Block, Bullets, Code, Entry, Paragraph, Section, Table
+from screenbench.report.exhibits import Exhibits
 from screenbench.report.focus import focus_blocks
-from screenbench.report.standings import overall_table
+from screenbench.report.glossary import SHAPE, label_terms, with_terms
+from screenbench.report.pairs import run_pairs
 from screenbench.report.verdict import verdict
-from screenbench.report.wording import count, replications_text
+from screenbench.report.wording import count, replications_text, title
 from screenbench.scenario.document import as_yaml
 
-MANY_DESIGNS = 6
-_FAILURES_SHOWN = 50
+_FAILURES_UNFOLDED, _FAILURES_SHOWN = 6, 50
+_ROWS_UNFOLDED = 100
 
 
-def run_report(results: Analysis, pictures: Sequence[Picture]) -> Section:
+def run_report(results: Analysis, exhibits: Exhibits) -> Section:
     manifest = results.manifest
-    many = len(manifest.designs) > MANY_DESIGNS
-    designs = [
-        Section(
-            design.name,
-            [
-                Paragraph(" ".join([f"{describe_design(design)}.", *design.notes])),
-                tables.main_table(results, design),
-                *tables.further_tables(results, design),
-                *tables.inclusion_tables(results, design),
-            ],
-            folded=many,
-        )
-        for design in manifest.designs
-    ]
-    key = Paragraph(
-        "Coverage is how often every true variable is selected, and correctly fitted how often exactly those are. "
-        "Correct zeros are the null variables left out, and incorrect zeros the true ones. The minimum model size is "
-        "the shortest prefix of a ranking that holds every true variable, and ∞ where a partial ranking never does."
-    )
     sections = [
-        Section("Verdict", opening(results)),
+        Section("Verdict", [Bullets([*verdict(results), *map(_caution, cautions(results))]), exhibits.standings]),
         Section("In focus", list(focus_blocks(results))),
-        Section("Designs", [key, *designs], searchable=many),
-        Section("Printed and reproduced figures", list(_published(results))),
-        Section("Figures", pictures),
+        Section("Tables", [_unless_long(table) for table in exhibits.tables]),
+        Section("Figures", [*exhibits.pictures, *_figures_left_out(exhibits)]),
+        *run_pairs(results),
+        designs_section(results, exhibits.names),
+        Section("Printed and reproduced figures", list(_published(results, exhibits.published))),
         Section("Failures", list(_failures(results))),
         Section("Warnings", list(_warnings(results))),
-        Section("Provenance", list(_provenance(results))),
+        Section("Methods", [Paragraph(exhibits.methods), *_provenance(results)]),
     ]
     intro = Paragraph(f"{manifest.description.strip()} {scope(results)}".strip())
-    return Section(manifest.name, [intro, *(section for section in sections if section.blocks)])
+    document = Section(manifest.name, [intro, *(section for section in sections if section.blocks)])
+    metrics = [
+        f"{title(own.name).removesuffix(' (ms)')}, for one fit: {own.summary}"
+        for own in results.metrics.values()
+        if own.summary
+    ]
+    return with_terms(document, [*label_terms({own.label: own.spec for own in manifest.screeners}), SHAPE, *metrics])
+
+
+def _caution(text: str) -> str:
+    return f"Caution: {text[0].lower()}{text[1:]}"
+
+
+def _unless_long(table: Table) -> Block:
+    return Section(table.caption, [table], folded=True) if len(table.rows) > _ROWS_UNFOLDED else table
+
+
+def _figures_left_out(exhibits: Exhibits) -> Iterator[Block]:
+    if exhibits.has_more_figures:
+        yield Paragraph("The grids have more figures than are drawn. Ask for the others under `report: figures`.")
 
 
 def scope(results: Analysis) -> str:
     manifest = results.manifest
     sizes = count(len(manifest.screeners), "screener"), count(len(manifest.designs), "design")
     return f"{sizes[0]} on {sizes[1]}, with {replications_text(manifest)} of each."
-
-
-def opening(results: Analysis) -> list[Block]:
-    warnings = [f"Caution: {text[0].lower()}{text[1:]}" for text in cautions(results)]
-    return [Bullets([*verdict(results), *warnings]), overall_table(results)]
 
 
 def replay_command(results: Analysis, design: str, screener: str, replication: int) -> str:
@@ -78,19 +75,12 @@ def replay_command(results: Analysis, design: str, screener: str, replication: i
     return " ".join(["screenbench replay", shlex.quote(str(results.folder)), *words])
 
 
-def _published(results: Analysis) -> Iterator[Block]:
-    found = list(reproductions(results))
-    for source in dict.fromkeys(item.printed.source for item in found):
-        items = [item for item in found if item.printed.source == source]
-        notes = {item.printed.note: item.cell.design.base_name for item in items if item.printed.note}
-        yield Paragraph(f"Source: {source}.")
-        yield tables.published_table(items)
-        if notes:
+def _published(results: Analysis, table: Table | None) -> Iterator[Block]:
+    if table:
+        yield table
+        designs = results.manifest.designs
+        if notes := {own.note: design.base_name for design in designs for own in design.published if own.note}:
             yield Bullets([f"{base_name}: {note.strip()}" for note, base_name in notes.items()])
-    if found:
-        yield Paragraph(
-            "A figure agrees if the gap is within the 95% Monte Carlo error of both studies, plus the printed rounding."
-        )
 
 
 def _failures(results: Analysis) -> Iterator[Block]:
@@ -104,9 +94,9 @@ def _failures(results: Analysis) -> Iterator[Block]:
         seen[cell.screener.label] += 1
     for cell, status in sorted(groups, key=turns.__getitem__)[:_FAILURES_SHOWN]:
         which = np.flatnonzero(cell.status == status)
-        title = f"{cell.screener.label} on {cell.design.name}: {status} in {len(which)} of {len(cell.status)}"
+        heading = f"{cell.screener.label} on {cell.design.name}: {status} in {len(which)} of {len(cell.status)}"
         if status == NOT_RUN:
-            yield Section(title, [Paragraph(mend)], folded=len(groups) > MANY_DESIGNS)
+            yield Section(heading, [Paragraph(mend)], folded=len(groups) > _FAILURES_UNFOLDED)
             continue
         example = cell.first_failures[status]
         blocks: list[Block] = [Paragraph(f"Replication {which[0]}: {example.message}")]
@@ -114,7 +104,7 @@ def _failures(results: Analysis) -> Iterator[Block]:
             blocks.append(Code(replay_command(results, cell.design.name, cell.screener.label, which[0])))
         if example.traceback.strip():
             blocks.append(Section("Traceback", [Code(example.traceback.strip())], folded=True))
-        yield Section(title, blocks, folded=len(groups) > MANY_DESIGNS)
+        yield Section(heading, blocks, folded=len(groups) > _FAILURES_UNFOLDED)
     if len(groups) > _FAILURES_SHOWN:
         yield Paragraph(f"{len(groups) - _FAILURES_SHOWN} more groups of failures are in fits.csv.")
 

@@ -2,11 +2,23 @@
 
 import base64
 import hashlib
+from dataclasses import replace
 from functools import cache
 
 import jinja2
 
-from screenbench.report.document import Section
+from screenbench.report.document import Section, Table
+from screenbench.report.latex import to_latex
+from screenbench.report.names import FileNames
+from screenbench.report.splitting import side_by_side
+from screenbench.report.spreadsheet import table_csv
+from screenbench.report.typeset import joined
+
+_EMS = 66  # of a table that fits both a desktop's page and A4
+
+
+def _base64(content: str | bytes) -> str:
+    return base64.b64encode(content.encode() if isinstance(content, str) else content).decode()
 
 
 @cache
@@ -17,17 +29,39 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters |= {
+        "base64": _base64,
+        "kind": lambda block: type(block).__name__,
+        "parts": lambda table: side_by_side(table, _EMS),
+        "latex": to_latex,
+        "csv": table_csv,
+    }
     return environment
 
 
 def to_html(document: Section) -> str:
+    names = FileNames(block.name for block in document.walk() if isinstance(block, Table))
+
+    def standing_alone(table: Table, section: Section) -> Table:
+        """For a download, with what the page around it says."""
+        caption = table.caption if table.name else joined([section.title + ".", table.caption], " ")
+        return replace(
+            table, name=table.name or names.new(section.title), caption=caption, notes=table.notes or table.key
+        )
+
     script = _environment().get_template("page.js").render()
-    script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    return _environment().get_template("page.html").render(document=document, script=script, script_hash=script_hash)
+    return (
+        _environment()
+        .get_template("page.html")
+        .render(
+            document=document,
+            script=script,
+            script_hash=_base64(hashlib.sha256(script.encode()).digest()),
+            standing_alone=standing_alone,
+        )
+    )
 
 
 def to_fragment(document: Section) -> str:
-    """For a notebook, which brings its own styles."""
+    """For a notebook, which brings its own styles and runs no script."""
     return _environment().get_template("fragment.html").render(document=document)

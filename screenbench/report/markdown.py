@@ -5,8 +5,10 @@ from urllib.parse import quote
 
 from tabulate import tabulate
 
-from screenbench.report.document import Block, Bullets, Code, Entry, Paragraph, Picture, Section, Table
+from screenbench.report.document import Block, Bullets, Code, Entry, Pairs, Paragraph, Picture, Section, Table
+from screenbench.report.splitting import side_by_side
 
+_EMS = 80  # of a table
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 # Markup anywhere; an underscore at a word's edge; and the starts of links that need no markup.
 _SPECIAL = re.compile(r"[\\`*\[\]<>|&#~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.")
@@ -19,10 +21,15 @@ def escape(text: str) -> str:
 
 def to_markdown(block: Block, level: int = 1) -> str:
     match block:
-        case Section(title, blocks):
-            return "\n".join([f"{'#' * level} {escape(title)}\n", *(to_markdown(inner, level + 1) for inner in blocks)])
+        case Pairs():
+            return ""
+        case Section(title, blocks, aside=aside):
+            inner = (
+                to_markdown(own, level + 1) for own in blocks if not (isinstance(own, Section) and own.is_interactive)
+            )
+            return "\n".join(filter(None, [f"{'#' * level} {escape(title)}\n", _paragraph(aside), *inner]))
         case Paragraph(text):
-            return _line(text) + "\n"
+            return _paragraph(text)
         case Bullets(items):
             return "".join(f"- {_line(item)}\n" for item in items)
         case Code(text):
@@ -32,25 +39,22 @@ def to_markdown(block: Block, level: int = 1) -> str:
             return (
                 f"![{escape(caption.partition('. ')[0].removesuffix('.'))}](figures/{name}.png)\n\n{_line(caption)}\n"
             )
-        case Table(headers, rows, caption):
-            alignment = ["right" if numeric else "left" for numeric in block.numeric]
-            cells = []
-            for title, band in block.banded():
-                cells += [[f"{escape(title)}:", *[""] * (len(headers) - 1)]] if title else []
-                cells += [[_entry(entry) for entry in row] for row in band]
-            table = tabulate(
-                cells,
-                list(map(escape, block.full_headers)),
-                "pipe",
-                disable_numparse=True,
-                colalign=alignment if rows else None,
-            )
-            return (
-                (f"{_line(caption)}\n\n" if caption else "")
-                + table
-                + "\n"
-                + (f"\n{_line(block.notes)}\n" if block.notes else "")
-            )
+        case Table(caption=caption, notes=notes):
+            parts = map(_table, side_by_side(block, _EMS))
+            return "\n".join(filter(None, [_paragraph(caption), *parts, _paragraph(notes)]))
+
+
+def _table(table: Table) -> str:
+    alignment = ["right" if numeric else "left" for numeric in table.numeric] if table.rows else None
+    cells = []
+    for title, rows in table.banded():
+        cells += [[f"{escape(title)}:", *[""] * (len(table.headers) - 1)]] if title else []
+        cells += [[_entry(entry) for entry in row] for row in rows]
+    return tabulate(cells, [*map(escape, table.full_headers)], "pipe", disable_numparse=True, colalign=alignment) + "\n"
+
+
+def _paragraph(text: str) -> str:
+    return f"{_line(text)}\n" if text else ""
 
 
 def _line(text: str) -> str:

@@ -6,7 +6,7 @@ from functools import partial
 
 from tabulate import tabulate
 
-from screenbench.report.document import Block, Bullets, Code, Entry, Paragraph, Picture, Section, Table
+from screenbench.report.document import Block, Bullets, Code, Entry, Pairs, Paragraph, Picture, Section, Table
 
 
 def to_text(block: Block) -> str:
@@ -21,7 +21,7 @@ def to_text(block: Block) -> str:
             return "\n".join(fill(_printable(item), initial_indent="- ", subsequent_indent="  ") for item in items)
         case Code(text):
             return textwrap.indent(text, "  ")
-        case Picture():
+        case Picture() | Pairs():
             return ""
         case Table(rows=rows, caption=caption):
             wrapped = [textwrap.fill(_printable(header), 10, break_long_words=False) for header in block.full_headers]

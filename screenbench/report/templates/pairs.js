@@ -1,0 +1,36 @@
+// The tests were all made beforehand, and are laid out as `Pairs` in document.py describes. This only looks them up.
+function setUpPairs(block) {
+  const text = atob(block.dataset.tests);
+  const bytes = new Uint8Array(text.length);
+  for (let k = 0; k < text.length; k++) bytes[k] = text.charCodeAt(k);
+  const tests = new Float32Array(bytes.buffer);
+  const [first, second, metric] = block.querySelectorAll("select");
+  const rows = [...block.querySelector("tbody").rows];
+  const count = first.length;
+  const figure = (value) => (isNaN(value) ? "–" : String(Number(value.toPrecision(3))).replace("-", "−"));
+  const chance = (p) => (isNaN(p) ? "–" : p < 1e-4 ? "< 0.0001" : figure(p));
+  const show = () => {
+    const [a, b] = [first.selectedIndex, second.selectedIndex];
+    const [i, j, sign] = a < b ? [a, b, 1] : [b, a, -1];
+    const pair = i * count - (i * (i + 1)) / 2 + j - i - 1;
+    rows.forEach((row, scope) => {
+      const start = 6 * (((metric.selectedIndex * rows.length + scope) * count * (count - 1)) / 2 + pair);
+      const [difference, low, high, p, adjusted, better] = a === b ? Array(6).fill(NaN) : tests.slice(start, start + 6);
+      const ends = sign > 0 ? [low, high] : [-high, -low];
+      const winner = (sign * better > 0 ? first : second).selectedOptions[0].textContent;
+      const texts = [
+        figure(sign * difference),
+        isNaN(low) ? "–" : `[${ends.map(figure).join(", ")}]`,
+        chance(isNaN(difference) ? NaN : p),
+        chance(isNaN(difference) ? NaN : adjusted),
+        isNaN(difference) ? "–" : isNaN(better) ? "not tested" : better ? winner : "not separable",
+      ];
+      texts.forEach((own, k) => (row.cells[k + 1].textContent = own));
+      row.cells[5].classList.toggle("winner", Boolean(better));
+    });
+  };
+  block.addEventListener("input", show);
+  show();
+}
+
+document.querySelectorAll(".pairs").forEach(setUpPairs);
