@@ -24,15 +24,17 @@ def record(run: pathlib.Path, board: pathlib.Path) -> pathlib.Path:
 
 
 def read_board(board: pathlib.Path) -> list[Entry]:
-    """The entries, oldest first: by when they joined the current branch, if it is under git, and then by date.
+    return list(entries_by_file(board).values())
+
+
+def entries_by_file(board: pathlib.Path) -> dict[str, Entry]:
+    """Oldest first: by when they joined the current branch, if it is under git, and then by date.
 
     So a merged branch's entry, which accepts its change, comes after any that was recorded while the branch waited.
     """
     commits_ago = commits_since_added(board)
     entries = {path.name: read_entry(path) for path in sorted(board.glob("[!.]*.json"))}
-    return [
-        entries[name] for name in sorted(entries, key=lambda name: (-commits_ago.get(name, -1), entries[name].date))
-    ]
+    return dict(sorted(entries.items(), key=lambda item: (-commits_ago.get(item[0], -1), item[1].date)))
 
 
 def read_entry(path: pathlib.Path) -> Entry:

@@ -14,6 +14,8 @@ from screenbench._base.errors import InputError
 from screenbench.analysis.cells import NOT_RUN, Cell
 from screenbench.analysis.results import Analysis
 from screenbench.analysis.standings import is_screen
+from screenbench.report.descriptions import describe
+from screenbench.report.names import Names
 
 FORMAT = 2
 TIME_BLOCKS = 10
@@ -67,6 +69,7 @@ class RecordedDesign(_Frozen):
     checksum: str  # of the data of all its replications
     has_signal: bool
     screeners: dict[str, Outcomes]
+    description: str = ""  # which older entries lack
 
 
 class Entry(_Frozen):
@@ -147,6 +150,7 @@ def entry_of(results: Analysis) -> Entry:
                 name=name,
                 checksum=next(iter(cells.values())).checksum,
                 has_signal=results.has_signal(name),
+                description=str(describe([next(iter(cells.values())).design], Names())),
                 screeners={own.label: _outcomes(cells[own.label], results.rows[cells[own.label]]) for own in ranked},
             )
             for name, cells in results.cells.items()

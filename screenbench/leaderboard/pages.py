@@ -1,50 +1,45 @@
 """LEADERBOARD.md and index.html: the standings, and their history."""
 
 import pathlib
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-
-import numpy as np
 
 from screenbench._base.errors import InputError
 from screenbench._base.folder import write_atomically
-from screenbench.analysis.contest import Contest, pooled_contest
-from screenbench.analysis.standings import standings
-from screenbench.leaderboard.board import read_board
+from screenbench.leaderboard.board import entries_by_file
 from screenbench.leaderboard.entry import Entry as BoardEntry
-from screenbench.leaderboard.entry import RecordedDesign
 from screenbench.leaderboard.gate import Comparison, compare
-from screenbench.leaderboard.history import history_picture
+from screenbench.leaderboard.history import history_pictures
+from screenbench.leaderboard.latest import latest_sections
 from screenbench.leaderboard.summary import changes_table
-from screenbench.report.content import MANY_DESIGNS
 from screenbench.report.document import Block, Entry, Paragraph, Section, Table
-from screenbench.report.entries import rate_entry
+from screenbench.report.glossary import SHAPE, label_terms, with_terms
 from screenbench.report.html import to_html
 from screenbench.report.markdown import to_markdown
-from screenbench.report.standings import cost_entries, standings_table
-from screenbench.report.wording import count
-from screenbench.store.manifest import MetricEntry
 
 _SIGNATURE = "Built by screenbench from the entries beside this page."
+_RATES = (
+    "Coverage: how often every true variable is selected.",
+    "Correctly fitted, or exact recovery: how often exactly those are.",
+)
 _HISTORY = 100  # entries
 
 
 def build(board: pathlib.Path) -> list[pathlib.Path]:
-    entries = read_board(board)
+    entries = entries_by_file(board)
     if not entries:
         raise InputError(f"{board} has no entries; add one with `screenbench leaderboard record`")
     pages = [board / "LEADERBOARD.md", board / "index.html"]
     for page in pages:
         if page.exists() and _SIGNATURE.encode() not in page.read_bytes():
             raise InputError(f"{page} was not written by screenbench; move it, or choose another --board")
-    scenarios = dict.fromkeys(entry.scenario for entry in entries)
+    scenarios = dict.fromkeys(entry.scenario for entry in entries.values())
     blocks: list[Block] = [Paragraph(_SIGNATURE)]
     for number, scenario in enumerate(scenarios, start=1):
-        sections = list(_sections([entry for entry in entries if entry.scenario == scenario], number))
+        sections = list(_sections({name: own for name, own in entries.items() if own.scenario == scenario}, number))
         blocks += sections if len(scenarios) == 1 else [Section(scenario, sections)]
-    document = Section("Leaderboard", blocks)
+    specs = {label: spec for entry in entries.values() for label, spec in entry.screeners.items()}
+    document = with_terms(Section("Leaderboard", blocks), [*label_terms(specs), SHAPE, *_RATES])
     for picture in document.pictures():
         write_atomically(board / "figures" / f"{picture.name}.png", picture.png)
     write_atomically(pages[0], to_markdown(document))
@@ -52,29 +47,17 @@ def build(board: pathlib.Path) -> list[pathlib.Path]:
     return pages
 
 
-def _sections(entries: list[BoardEntry], number: int) -> Iterator[Section]:
-    latest = entries[-1]
-    designs = list(latest.distinct_designs.values())
-    scope = (
-        f"{latest.scenario}, {latest.title}: {count(len(designs), 'design')} pooled, with "
-        f"{count(latest.replications, 'replication')} of each. Time is the median of the designs' medians."
-    )
-    yield Section("Overall", [Paragraph(scope), _standings(designs, latest.screens)])
-    many = len(latest.designs) > MANY_DESIGNS
-    yield Section(
-        "By design",
-        [
-            Section(d.name, [replace(_standings([d], latest.screens), caption="", notes="")], folded=many)
-            for d in latest.designs
-        ],
-        searchable=many,
-    )
-
-    alike = [entry for entry in entries if entry.distinct_designs.keys() == latest.distinct_designs.keys()][-_HISTORY:]
+def _sections(entries: Mapping[str, BoardEntry], number: int) -> Iterator[Section]:
+    """`entries` are by file, oldest first."""
+    *_, latest = entries.values()
+    yield from latest_sections(latest)
+    same_data = [name for name, own in entries.items() if own.distinct_designs.keys() == latest.distinct_designs.keys()]
+    files = same_data[-_HISTORY:]
+    alike = [entries[name] for name in files]
     comparisons = [compare(before, after) for before, after in pairwise(alike)]
     blocks: list[Block] = [
-        history_picture(alike, comparisons, f"history_{number}"),
-        _entries_table(alike, comparisons),
+        *history_pictures(alike, comparisons, f"history_{number}"),
+        _entries_table(files, alike, comparisons),
     ]
     if len(alike) < len(entries):
         blocks.append(
@@ -94,25 +77,7 @@ def _sections(entries: list[BoardEntry], number: int) -> Iterator[Section]:
     yield Section("History", blocks)
 
 
-def _standings(designs: Sequence[RecordedDesign], screens: Collection[str]) -> Table:
-    labels, costs = list(designs[0].screeners), {}
-    for label in labels:
-        cells = [design.screeners[label] for design in designs]
-        sizes = np.array([cell.model_size for cell in cells if cell.model_size is not None])
-        times = np.array([cell.seconds for cell in cells if cell.seconds])
-        costs[label] = cost_entries(sizes, times, sum(cell.failed for cell in cells))
-    ranked = standings(labels, screens, partial(pooled, designs))
-    table = standings_table(ranked, costs, lambda contest, label: rate_entry(contest.mean(label), contest.replications))
-    return replace(table, caption=f"Standings, {table.caption}")
-
-
-def pooled(designs: Sequence[RecordedDesign], metric: str, labels: Sequence[str]) -> Contest:
-    used = [design for design in designs if design.has_signal or metric != "coverage"] or designs
-    values = [{label: o.values[metric] for label, o in design.screeners.items() if o.complete} for design in used]
-    return pooled_contest(MetricEntry(metric, "rate", "higher", ""), values, labels)
-
-
-def _entries_table(entries: Sequence[BoardEntry], comparisons: Sequence[Comparison]) -> Table:
+def _entries_table(files: Sequence[str], entries: Sequence[BoardEntry], comparisons: Sequence[Comparison]) -> Table:
     rows = []
     for place, (entry, changes) in enumerate(
         zip(entries, [[], *(c.changes for c in comparisons)], strict=True), start=1
@@ -120,6 +85,12 @@ def _entries_table(entries: Sequence[BoardEntry], comparisons: Sequence[Comparis
         worse, better = (
             sum(change.verdict == verdict for change in changes) for verdict in ("regression", "improvement")
         )
-        cells = [Entry(str(place), place), Entry(entry.title), Entry(" and ".join(entry.hardware))]
-        rows.append([*cells, Entry(str(worse), worse, alert=worse > 0), Entry(str(better), better)])
+        cells = [
+            Entry(str(place), place),
+            Entry(entry.title, link=files[place - 1]),
+            Entry(" and ".join(entry.hardware)),
+        ]
+        rows.append(
+            [*cells, Entry(str(worse), worse, alert=worse > 0, lower_is_better=True), Entry(str(better), better)]
+        )
     return Table(["Entry", "Run started", "Hardware", "Regressions", "Improvements"], rows[::-1])
