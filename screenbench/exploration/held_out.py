@@ -41,11 +41,14 @@ class HeldOut:
         """One-sided, from a paired t-test."""
         from scipy.special import stdtr
 
-        first, second = (self.measures[name][self.leading] for name in (label, other))
-        gain = Estimate(self.merit(label) - self.merit(other), first.influence - second.influence)
-        if not gain.value > _ROUNDING or math.isnan(gain.error):
+        gain, gap = self.merit(label) - self.merit(other), self.difference(label, other, self.leading)
+        if not gain > _ROUNDING or math.isnan(gap.error):
             return 1.0
-        return float(stdtr(len(gain.influence) - 1, -gain.value / max(gain.error, _ROUNDING)))
+        return float(stdtr(len(gap.influence) - 1, -gain / max(gap.error, _ROUNDING)))
+
+    def difference(self, label: str, other: str, measure: str) -> Estimate:
+        first, second = (self.measures[name][measure] for name in (label, other))
+        return Estimate(first.value - second.value, first.influence - second.influence)
 
     def p_predicts(self, label: str, nothing: str) -> float:
         """The gain must also be beyond what chance gives, since a few lucky predictions show little error."""

@@ -7,6 +7,7 @@ from screenbench.exploration.explore import Answer, Findings
 from screenbench.exploration.feature_tables import agreement_blocks, feature_blocks
 from screenbench.exploration.frames import INTERCEPT, many_classes, terms_of
 from screenbench.exploration.held_out import CLEAR, HeldOut
+from screenbench.exploration.pairs import method_pairs
 from screenbench.exploration.verdict import verdict
 from screenbench.exploration.wording import (
     MEASURES,
@@ -18,6 +19,7 @@ from screenbench.exploration.wording import (
     separation_of,
 )
 from screenbench.report.document import Block, Bullets, Entry, Paragraph, Section, Table
+from screenbench.report.glossary import with_terms
 from screenbench.report.wording import AS_LINEAR, count, listing
 
 
@@ -45,11 +47,12 @@ class Report:
             Section("Data", [self._reading()]),
             Section("Methods", self._methods()),
             Section("New samples", self._new_samples()),
+            *method_pairs(self._found),
             Section("Features", feature_blocks(self._found, self._glossed, picture=picture)),
             Section("Agreement", agreement_blocks(self._found)),
             Section("Coefficients", [caution, *each]),
         ]
-        return Section(self._title, [section for section in sections if section.blocks])
+        return with_terms(Section(self._title, [section for section in sections if section.blocks]))
 
     def _glossed(self, j: int) -> str:
         return self._names[j] + (f" ({self._glosses[j]})" if j in self._glosses else "")
@@ -74,10 +77,18 @@ class Report:
     def _methods(self) -> list[Block]:
         found, scores = self._found, self._found.validated
         rows = [
-            [Entry(label), Entry(str(len(a.order)), len(a.order)), Entry(a.size_rule), *_figures(scores, label)]
+            [
+                Entry(label),
+                Entry(str(len(a.order)), len(a.order), lower_is_better=True),
+                Entry(a.size_rule),
+                *_figures(scores, label),
+            ]
             for label, a in self._answers.items()
         ]
-        baselines = {found.ridge: (Entry("all", found.screened), Entry("")), found.nothing: (Entry("0", 0), Entry(""))}
+        baselines = {
+            found.ridge: (Entry("all", found.screened, lower_is_better=True), Entry("")),
+            found.nothing: (Entry("0", 0, lower_is_better=True), Entry("")),
+        }
         rows += [
             [Entry(k), *own, *_figures(scores, k)] for k, own in baselines.items() if scores and k in scores.measures
         ]
