@@ -14,7 +14,7 @@ from screenbench.report.design_list import filtered, leaders_text
 from screenbench.report.document import Paragraph, Section, Table
 from screenbench.report.entries import rate_entry
 from screenbench.report.names import Names
-from screenbench.report.pairs import pairs_sections
+from screenbench.report.pairs import groups_of, pairs_sections
 from screenbench.report.standings import cost_entries, standings_table
 from screenbench.report.wording import count, percent
 from screenbench.store.manifest import MetricEntry
@@ -23,7 +23,7 @@ _METRICS = {name: MetricEntry(name, "rate", "higher", "") for name in RATES}
 
 
 def latest_sections(entry: Entry) -> Iterator[Section]:
-    designs, labels = list(entry.distinct_designs.values()), list(entry.screeners)
+    designs = list(entry.distinct_designs.values())
     scope = (
         f"{entry.scenario}, {entry.title}: {count(len(designs), 'design')} pooled, with "
         f"{count(entry.replications, 'replication')} of each. Time is the median of the designs' medians."
@@ -33,7 +33,7 @@ def latest_sections(entry: Entry) -> Iterator[Section]:
     named = {design.name: design for design in entry.designs}
 
     def contests(name: str | None, metric: str) -> list[Contest]:
-        return [_pooled(designs if name is None else [named[name]], metric, labels)]
+        return [_pooled(designs if name is None else [named[name]], metric, own) for own in groups_of(overall)]
 
     yield from pairs_sections(overall, list(_METRICS.values()), list(named), contests)
     yield filtered("By design", [], [_design_section(entry, design) for design in entry.designs], Names())

@@ -12,6 +12,7 @@ from screenbench.report.wording import count, listing
 from screenbench.runner.shards import owners
 
 FAILED_MARK = "†"
+_OFTEN = 0.05  # of a cell's fits
 _FAILURE_RULE = (
     "A failed fit counts as neither covered nor correctly fitted; "
     "the other metrics average only the fits that finished."
@@ -101,7 +102,8 @@ def remarks(results: Analysis, cells: Sequence[Cell], metrics: Collection[str], 
 
     if failed := tally(lambda cell: cell.failed):
         yield f"{mark} Fits failed for {_tallied(failed, 'fit')}. {_FAILURE_RULE}".strip()
-    if capped := tally(lambda cell: int(cell.at_cap.sum())):
+    often_capped = {cell.screener.label for cell in cells if cell.at_cap.mean() >= _OFTEN}
+    if capped := tally(lambda cell: int(cell.at_cap.sum()) * (cell.screener.label in often_capped)):
         yield f"The limit on the model's size was reached by {_tallied(capped, 'fit')}."
     if linear := tally(lambda cell: cell.as_linear):
         yield f"Classes or counts were taken as plain numbers by {listing(list(linear))}."

@@ -13,10 +13,10 @@ from screenbench.report.design_list import designs_section
 from screenbench.report.document import Block, Bullets, Code, Entry, Paragraph, Section, Table
 from screenbench.report.exhibits import Exhibits
 from screenbench.report.focus import focus_blocks
-from screenbench.report.glossary import SHAPE, label_terms, with_terms
+from screenbench.report.glossary import SHAPE, label_terms, metric_terms, with_terms
 from screenbench.report.pairs import run_pairs
 from screenbench.report.verdict import verdict
-from screenbench.report.wording import count, replications_text, title
+from screenbench.report.wording import count, replications_text
 from screenbench.scenario.document import as_yaml
 
 _FAILURES_UNFOLDED, _FAILURES_SHOWN = 6, 50
@@ -29,8 +29,8 @@ def run_report(results: Analysis, exhibits: Exhibits) -> Section:
         Section("Verdict", [Bullets([*verdict(results), *map(_caution, cautions(results))]), exhibits.standings]),
         Section("In focus", list(focus_blocks(results))),
         Section("Tables", [_unless_long(table) for table in exhibits.tables]),
-        Section("Figures", [*exhibits.pictures, *_figures_left_out(exhibits)]),
         *run_pairs(results),
+        Section("Figures", [*exhibits.pictures, *_figures_left_out(exhibits)]),
         designs_section(results, exhibits.names),
         Section("Printed and reproduced figures", list(_published(results, exhibits.published))),
         Section("Failures", list(_failures(results))),
@@ -39,12 +39,8 @@ def run_report(results: Analysis, exhibits: Exhibits) -> Section:
     ]
     intro = Paragraph(f"{manifest.description.strip()} {scope(results)}".strip())
     document = Section(manifest.name, [intro, *(section for section in sections if section.blocks)])
-    metrics = [
-        f"{title(own.name).removesuffix(' (ms)')}, for one fit: {own.summary}"
-        for own in results.metrics.values()
-        if own.summary
-    ]
-    return with_terms(document, [*label_terms({own.label: own.spec for own in manifest.screeners}), SHAPE, *metrics])
+    labels = label_terms({own.label: own.spec for own in manifest.screeners})
+    return with_terms(document, [*labels, SHAPE, *metric_terms(results.metrics.values())])
 
 
 def _caution(text: str) -> str:

@@ -31,7 +31,7 @@ def leaders_text(metric: str, lead: Lead, best: str, among: str = "") -> str:
     (first, *tied), opening = lead.leaders, title(metric) + f" among the {among}" * bool(among)
     if tied and not lead.marked:
         return f"{opening}: no clear leader, at best {best}."
-    return f"{opening}: {first} {best}" + (f", tied with {listing(tied, 3)}." if tied else ".")
+    return f"{opening}: {first} {best}" + (f", not clearly ahead of {listing(tied, 3)}." if tied else ".")
 
 
 def designs_section(results: Analysis, names: Names) -> Section:

@@ -7,6 +7,8 @@ from typing import Any
 
 from screenbench.report.descriptions import describe_screener
 from screenbench.report.document import Block, Bullets, Paragraph, Picture, Section, Table
+from screenbench.report.wording import title
+from screenbench.store.manifest import MetricEntry
 
 _TERMS = {
     "AIC": "Akaike's information criterion",
@@ -50,6 +52,15 @@ def label_terms(specs: Mapping[str, Mapping[str, Any]]) -> list[str]:
         f"{label}: the screener {text}."
         for label, own in specs.items()
         if (text := describe_screener(own)) != label.casefold()
+    ]
+
+
+def metric_terms(metrics: Iterable[MetricEntry]) -> list[str]:
+    """A rate says how often its event happens."""
+    return [
+        f"{title(own.name)}: {'how often ' * (own.kind == 'rate')}{own.summary[0].lower()}{own.summary[1:]}"
+        for own in metrics
+        if own.summary and title(own.name) not in _TERMS
     ]
 
 

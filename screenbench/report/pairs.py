@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,7 +18,7 @@ TITLE = "Compare two"
 _MOST_TESTS = 120_000  # of 32 bytes each in the page
 _KEY = (
     "The difference is the first less the second, on the same data. Its interval and p are not adjusted; the "
-    "adjusted p allows for all pairs by Holm's method, and at 5% names the better one. Two bold figures need not be a "
+    "adjusted p is Holm's, as in the tables, and at 5% names the better one. Two bold figures need not be a "
     "tie: each is only not separable from the best."
 )
 
@@ -32,7 +33,7 @@ def pairs_sections(
 ) -> Iterator[Section]:
     """One, if there is a pair. `contests` gives a metric's tests on a design, or over all for None.
 
-    Where it gives several, only the last one's adjusted p-values count.
+    Where it gives several, a pair takes its test from the last that has it.
     """
     by_rank = [label for own in standings for label in dict.fromkeys([*own.ranking.ranks, *own.labels])]
     if (pairs := math.comb(len(by_rank), 2)) == 0:
@@ -55,11 +56,20 @@ def pairs_sections(
     yield Section(TITLE, [block, Paragraph(f"{_KEY}{cut} {remark}".strip())])
 
 
+def groups_of(standings: Sequence[Standing]) -> list[list[str]]:
+    """Everyone, and then those that are ranked together, so that their tests are the ones behind the ranks."""
+    everyone = [label for standing in standings for label in standing.labels]
+    return [everyone, *(standing.labels for standing in standings if len(standings) > 1)]
+
+
 def run_pairs(results: Analysis) -> Iterator[Section]:
     def contests(design: str | None, metric: str) -> list[Contest]:
         if design is None:
-            return [results.pooled(metric, results.ranked)]
-        return [results.contest(design, metric, focus) for focus in ([(), results.focus] if results.focus else [()])]
+            return [results.pooled(metric, labels) for labels in groups_of(results.standings)]
+        every = results.contest(design, metric)
+        if not results.focus:
+            return [every]
+        return [replace(every, adjusted=every.adjusted * np.nan), results.contest(design, metric, results.focus)]
 
     first = [*dict.fromkeys(name for own in results.standings for name in [own.metric, *own.contests])]
     metrics = [results.metrics[name] for name in dict.fromkeys([*first, *results.metrics])]
@@ -81,7 +91,7 @@ def _tests(contests: Sequence[Contest], places: Mapping[str, int]) -> Floats:
         own = np.array([places[label] for label in contest.labels], dtype=np.intp)
         first, second, (_, difference, low, high, p) = contest.first, contest.second, contest.tests
         better = contest.beats[first, second].astype(float) - contest.beats[second, first]
-        square[..., 4:] = np.nan
+        better[np.isnan(contest.adjusted)] = np.nan
         square[own[first], own[second]] = np.column_stack([difference, low, high, p, contest.adjusted, better])
         square[own[second], own[first]] = np.column_stack([-difference, -high, -low, p, contest.adjusted, -better])
     return square[np.triu_indices(len(places), 1)]

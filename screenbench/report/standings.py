@@ -76,7 +76,10 @@ def standings_table(
         bands[len(rows)] = "Not ranked"
         rows += [[Entry(k), Entry("reference", math.nan), *[ABSENT] * len(metrics), *costs[k]] for k in references]
     apart = len(standings) > 1
-    screens = "A screen keeps a set number of variables, and a selector chooses how many. " * apart
+    screens = (
+        "A screen keeps a set number of variables, and a selector chooses how many; each is tested against its like. "
+        * apart
+    )
     spreads = " and parentheses Monte Carlo standard errors" * any(metric.kind == "mean" for metric in metrics.values())
     return Table(
         ["Screener", "Rank", *(heading(m.name, m.kind) for m in metrics.values()), "Model size", "Time (ms)", "Failed"],

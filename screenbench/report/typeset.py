@@ -52,11 +52,13 @@ def capitalised(text: str) -> str:
 
 
 def wrapped(text: str, width: int) -> list[str]:
-    """Lines of about this many characters. Mathematics stays whole."""
+    """Lines of about this many characters. Mathematics and equations stay whole."""
     lines: list[str] = [""]
     for k, part in enumerate(parts_of(text)):
         shown = re.sub(r"\\[a-zA-Z]+", "x", part).translate(dict.fromkeys(map(ord, "{}_^")))
-        words = [Typeset(shown, ["", part, ""])] if k % 2 else re.findall(rf" ?[^ ]{{1,{max(width, 24)}}}| ", part)
+        words = (
+            [Typeset(shown, ["", part, ""])] if k % 2 else re.findall(rf" ?(?: = |[^ ]){{1,{max(width, 24)}}}| ", part)
+        )
         for word in words:
             may_break = lines[-1].endswith(" ") or word.startswith(" ") or len(lines[-1]) >= max(width, 24)
             if may_break and word.strip() and lines[-1].strip() and len(lines[-1]) + len(word) > width:

@@ -89,9 +89,11 @@ class Canvas:
         x_label = write([layout.x_label], (0.5, 0), 0, -layout.below - LINE + 0.02, ha="center")
         self._page_only += [] if is_lowest else x_label
         if layout.y_labels:
-            text = layout.y_labels[k % len(layout.y_labels)]
             style = {"ha": "center", "rotation": 90, "rotation_mode": "anchor"}
-            y_label = write([text], (0, 0.5), LINE - 0.01 - layout.left, 0, **style)
+            lines = enumerate(layout.y_lines[k % len(layout.y_lines)], start=1)
+            y_label = [
+                t for j, line in lines for t in write([line], (0, 0.5), j * LINE - 0.01 - layout.left, 0, **style)
+            ]
             self._page_only += [] if is_first or len(layout.y_labels) > 1 else y_label
         if layout.row_labels:
             labels = self._rows(panel)

@@ -13,15 +13,17 @@ from screenbench.store.options import INCHES
 
 LINE, SAMPLE = 0.135, 0.32  # of text; and the length of a legend's line
 _TALLEST = 6.7  # which leaves a page room for the caption
-_CHARACTER, _NARROWEST = 0.055, 1.1
-_ROW_CHARACTERS, _MOST_LINES = 30, 3
+_NARROWEST = 1.1  # of a panel
+_WIDEST_ROW_LABEL = 1.65
 
 
-def lines_of(text: str, inches: float) -> list[str]:
+def lines_of(text: str, inches: float, most: int = 4) -> list[str]:
     if lettering.inches(text) <= inches:
         return [text]
     room = max(int(0.92 * inches * len(text) / lettering.inches(text)), 1)
-    lines = wrapped(lettering.shortened(text, max(room, 24) * _MOST_LINES - 6), room)
+    length = len(text)
+    while len(lines := wrapped(lettering.shortened(text, length), room)) > most and length > 8:
+        length = min(length - 4, (most + 1) * max(room, 24))
     return [line if lettering.inches(line) <= inches else lettering.shortened(line, max(room, 6)) for line in lines]
 
 
@@ -48,12 +50,16 @@ class Layout:
 
     @cached_property
     def row_lines(self) -> list[list[str]]:
-        return [lines_of(label, _ROW_CHARACTERS * _CHARACTER) for label in self.row_labels]
+        return [lines_of(label, _WIDEST_ROW_LABEL, 2) for label in self.row_labels]
+
+    @cached_property
+    def y_lines(self) -> list[list[str]]:
+        return [lines_of(label, 1.3) for label in self.y_labels]
 
     @cached_property
     def left(self) -> float:
         widths = [lettering.inches(line) for lines in self.row_lines for line in lines]
-        return max(widths) + 0.1 if widths else 0.52
+        return max(widths) + 0.1 if widths else 0.39 + LINE * max(map(len, self.y_lines), default=0)
 
     @property
     def gap(self) -> float:

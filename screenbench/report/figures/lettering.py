@@ -25,14 +25,14 @@ def plain(text: str) -> str:
 
 def shortened(label: str, longest: int) -> str:
     """Cut in the middle, since labels tend to differ at their ends."""
-    return label if len(label) <= longest else f"{label[: longest // 2 - 1]}…{label[-longest // 2 :]}"
+    return label if len(label) <= longest else f"{label[: longest // 3]}…{label[longest // 3 + 1 - longest :]}"
 
 
 def letter(artist: Text, text: str) -> None:
     source, is_math, fonts = _lettering(plain(text), tuple(parts_of(text)))
     artist.set(text=source, parse_math=is_math, fontfamily=list(fonts))
     if len(fonts) > 1:  # as outlines, since not every kind of font can be embedded
-        artist.set_path_effects([patheffects.Normal()])
+        artist.set_path_effects([patheffects.Stroke(linewidth=0)])
 
 
 def inches(text: str) -> float:

@@ -90,10 +90,12 @@ def _of_screener_grids(results: Analysis) -> Iterator[FigureOptions]:
         grids.setdefault(screener.base_label, []).append(screener)
     designs = _evenly_spaced(results.manifest.designs, _MOST_LINES)
     for label, variants in grids.items():
+        is_screen = all(own.label in results.screens for own in variants)
         for key in (key for key in variants[0].grid if len({own.grid.get(key) for own in variants}) > 1):
             yield FigureOptions(
                 name=f"screener_{label}_{key}",
-                metrics=_usual_metrics(results, designs),
+                metrics=[m for m in _usual_metrics(results, designs) if m != "correctly_fitted" or not is_screen]
+                or ["coverage"],
                 designs=[design.name for design in designs],
                 screeners=[own.label for own in variants if key in own.grid],
                 x=OF_SCREENER + key,
