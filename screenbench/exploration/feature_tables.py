@@ -28,7 +28,7 @@ def feature_blocks(found: Findings, name: Callable[[int], str], *, picture: bool
         rows.insert(
             0, [Entry("(top feature, permuted response)"), *[Entry("")] * (1 + len(p_header)), *nulls, Entry("")]
         )
-    table = Table(["Feature", *p_header, "Methods", *found.answers, "Near-duplicates"], rows)
+    table = Table(["Feature", *p_header, "Methods", *found.answers, "Near-duplicates"], rows, key=" ".join(_key(found)))
     return [Bullets(_key(found)), table, *(_pictures(found) if picture and found.settings.subsamples else [])]
 
 
@@ -134,4 +134,4 @@ def agreement_blocks(found: Findings) -> list[Block]:
         for label, own in chosen.items()
     ]
     key = "How many features both methods select, with near-duplicates as one. The diagonal has each one's total."
-    return [Paragraph(key), Table(["Method", *chosen], rows)]
+    return [Paragraph(key), Table(["Method", *chosen], rows, key=key)]

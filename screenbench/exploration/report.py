@@ -92,13 +92,14 @@ class Report:
         rows += [
             [Entry(k), *own, *_figures(scores, k)] for k, own in baselines.items() if scores and k in scores.measures
         ]
+        key = self._method_key()
         headers = ["Method", "Selected", "Size by", *(f"Held-out {MEASURES[name]}" for name in _names(scores))]
         if any(notes := [*map(self._note, self._answers.values()), "", ""]):
             headers, rows = (
                 [*headers, "Notes"],
                 [[*row, Entry(note, alert=True)] for row, note in zip(rows, notes, strict=False)],
             )
-        return [Table(headers, rows), Paragraph(self._method_key()), *self._note_key()]
+        return [Table(headers, rows, key=key), Paragraph(key), *self._note_key()]
 
     def _note(self, answer: Answer) -> str:
         found = {

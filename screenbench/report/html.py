@@ -14,7 +14,7 @@ from screenbench.report.splitting import side_by_side
 from screenbench.report.spreadsheet import table_csv
 from screenbench.report.typeset import joined
 
-_EMS = 66  # of a table that fits both a desktop's page and A4
+_EMS, _LONGEST_LINE = 66, 20  # of a table that fits both a desktop's page and A4, and of a text that can wrap
 
 
 def _base64(content: str | bytes) -> str:
@@ -32,7 +32,7 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "base64": _base64,
         "kind": lambda block: type(block).__name__,
-        "parts": lambda table: side_by_side(table, _EMS),
+        "parts": lambda table: side_by_side(table, _EMS, _LONGEST_LINE),
         "latex": to_latex,
         "csv": table_csv,
     }

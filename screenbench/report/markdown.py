@@ -8,7 +8,7 @@ from tabulate import tabulate
 from screenbench.report.document import Block, Bullets, Code, Entry, Pairs, Paragraph, Picture, Section, Table
 from screenbench.report.splitting import side_by_side
 
-_EMS = 80  # of a table
+_EMS = 100  # of a table
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 # Markup anywhere; an underscore at a word's edge; and the starts of links that need no markup.
 _SPECIAL = re.compile(r"[\\`*\[\]<>|&#~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.")

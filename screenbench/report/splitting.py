@@ -22,24 +22,24 @@ def ems(text: str) -> float:
     return 0.5 * len(text) + 0.5 * wide - 0.2 * narrow + 0.2 * sum(map(str.isupper, text))
 
 
-def column_widths(table: Table) -> list[float]:
+def column_widths(table: Table, longest: int = LONGEST_LINE) -> list[float]:
     """With headings and long texts wrapped."""
     widths = []
     for k, header in enumerate(table.headers):
         words = re.split(r"(?<!=) (?!=)", header)  # an equation stays whole
-        body = _body_width([row[k] for row in table.rows])
-        widths.append(GAP + max(body, *(ems(word[:LONGEST_LINE]) for word in words)))
+        body = _body_width([row[k] for row in table.rows], longest)
+        widths.append(GAP + max(body, *(ems(word[:longest]) for word in words)))
     return widths
 
 
-def _body_width(entries: Sequence[Entry]) -> float:
-    figure = max((ems(own.text[:LONGEST_LINE]) * (1.15 if own.lead else 1) for own in entries), default=0)
+def _body_width(entries: Sequence[Entry], longest: int) -> float:
+    figure = max((ems(own.text[:longest]) * (1.15 if own.lead else 1) for own in entries), default=0)
     return figure + max((0.9 * ems(own.detail) + 0.5 * len(own.mark) for own in entries), default=0)
 
 
-def side_by_side(table: Table, width: float) -> list[Table]:
+def side_by_side(table: Table, width: float, longest: int = LONGEST_LINE) -> list[Table]:
     """As few parts of at most so many ems as can be, about equal, each with the columns that name the rows."""
-    widths = column_widths(table)
+    widths = column_widths(table, longest)
     room, columns = width - sum(widths[: table.stubs]), range(table.stubs, len(widths))
     if sum(widths) <= width or not columns:
         return [table]

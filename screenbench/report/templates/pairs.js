@@ -7,8 +7,7 @@ function setUpPairs(block) {
   const [first, second, metric] = block.querySelectorAll("select");
   const rows = [...block.querySelector("tbody").rows];
   const count = first.length;
-  const figure = (value) => (isNaN(value) ? "–" : String(Number(value.toPrecision(3))).replace("-", "−"));
-  const chance = (p) => (isNaN(p) ? "–" : p < 1e-4 ? "< 0.0001" : figure(p));
+  const chance = (p) => (isNaN(p) ? "–" : p < 1e-4 ? "< 0.0001" : String(Number(p.toPrecision(3))));
   const show = () => {
     const [a, b] = [first.selectedIndex, second.selectedIndex];
     const [i, j, sign] = a < b ? [a, b, 1] : [b, a, -1];
@@ -16,6 +15,12 @@ function setUpPairs(block) {
     rows.forEach((row, scope) => {
       const start = 6 * (((metric.selectedIndex * rows.length + scope) * count * (count - 1)) / 2 + pair);
       const [difference, low, high, p, adjusted, better] = a === b ? Array(6).fill(NaN) : tests.slice(start, start + 6);
+      // To the second digit of the interval's half-width.
+      const places = high > low ? Math.max(1, 1 - Math.floor(Math.log10((high - low) / 2))) : 1;
+      const figure = (value) => {
+        const text = places > 6 || Math.abs(value) > 1e7 || !(high > low) ? Number(value.toPrecision(3)) : value.toFixed(places);
+        return isNaN(value) ? "–" : String(text).replace(/^-/, "−");
+      };
       const ends = sign > 0 ? [low, high] : [-high, -low];
       const winner = (sign * better > 0 ? first : second).selectedOptions[0].textContent;
       const texts = [
