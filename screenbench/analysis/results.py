@@ -12,12 +12,13 @@ from screenbench._base.arrays import Floats
 from screenbench._base.clock import Span
 from screenbench.analysis.cells import Cell, metric_entries, read_cells
 from screenbench.analysis.contest import Contest, Lead, contest, pooled_contest
-from screenbench.analysis.standings import Standing, is_screen, standings
+from screenbench.analysis.standings import Standing, acts_as_screen, standings
 from screenbench.analysis.summary import comparisons_frame, fits_frame, summary_frame
 from screenbench.metrics.ranking import is_coverage
 from screenbench.store.manifest import Manifest, MetricEntry, Provenance
 from screenbench.store.sqlite import open_store
 
+_PAIRS_KEPT, _CONTESTS_KEPT = 120, 4000  # at most 40 MB
 _BUSY_SHARE = 0.2  # on a quiet machine, the run's own bookkeeping causes a few percent
 _BUSY_SECONDS = 0.05  # less than this can be one unlucky fit
 
@@ -87,7 +88,7 @@ class Analysis:
 
     @cached_property
     def leads(self) -> dict[str, dict[str, Lead]]:
-        """By design, then by metric. The tests behind them, one for each pair of screeners, are too many to keep."""
+        """By design, then by metric."""
         return {design: {c.metric.name: c.lead for c in self._contests(design)} for design in self.cells}
 
     @cached_property
@@ -96,7 +97,16 @@ class Analysis:
         return {d: {c.metric.name: c.rivals_apart for c in self._contests(d, self.focus)} for d in self.cells}
 
     def contest(self, design: str, metric: str, focus: Sequence[str] = ()) -> Contest:
-        return contest(self.metrics[metric], self.contestants(design, metric), focus)
+        if (found := self._kept.get(key := (design, metric, *focus))) is None:
+            found = contest(self.metrics[metric], self.contestants(design, metric), focus)
+            if len(found.first) <= _PAIRS_KEPT and len(self._kept) < _CONTESTS_KEPT:
+                self._kept[key] = found
+        return found
+
+    @cached_property
+    def _kept(self) -> dict[tuple[str, ...], Contest]:
+        """A report needs each contest three times, but memory must not grow with designs × pairs."""
+        return {}
 
     def _contests(self, design: str, focus: Sequence[str] = ()) -> Iterator[Contest]:
         return (self.contest(design, name, focus) for name, metric in self.metrics.items() if metric.is_tested)
@@ -119,7 +129,8 @@ class Analysis:
         def surpluses(label: str) -> Iterator[Floats]:
             return (cells[label].values["model_size"] - cells[label].true_count for cells in self.cells.values())
 
-        return [label for label in self.ranked if is_screen(surpluses(label))]
+        declared = {screener.label for screener in self.manifest.screeners if screener.fixed_size}
+        return [label for label in self.ranked if label in declared or acts_as_screen(surpluses(label))]
 
     @cached_property
     def standings(self) -> list[Standing]:

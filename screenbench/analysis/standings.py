@@ -26,8 +26,8 @@ class Standing:
         return self.contests[self.metric]
 
 
-def is_screen(surpluses: Iterable[Floats]) -> bool:
-    """Whether it keeps a set number of variables, which is often more than are true. One may stop short at times.
+def acts_as_screen(surpluses: Iterable[Floats]) -> bool:
+    """For one that does not say so: whether it mostly keeps one number of variables, often more than are true.
 
     For each design, `surpluses` has each fit's size less the true one, or NaN.
     """

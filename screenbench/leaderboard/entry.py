@@ -13,7 +13,7 @@ from screenbench._base.arrays import Floats, Mask
 from screenbench._base.errors import InputError
 from screenbench.analysis.cells import NOT_RUN, Cell
 from screenbench.analysis.results import Analysis
-from screenbench.analysis.standings import is_screen
+from screenbench.analysis.standings import acts_as_screen
 from screenbench.report.descriptions import describe
 from screenbench.report.names import Names
 
@@ -83,6 +83,7 @@ class Entry(_Frozen):
     busy: bool = False  # other work kept the fits waiting for a core; format 1 does not say
     replications: PositiveInt
     screeners: dict[str, dict[str, Any]]  # specs, by label
+    fixed_size: list[str] = []  # those that are told how many columns to keep; older entries do not say
     designs: Annotated[list[RecordedDesign], Field(min_length=1)]
 
     @model_validator(mode="after")
@@ -105,7 +106,11 @@ class Entry(_Frozen):
     @cached_property
     def screens(self) -> list[str]:
         values = {label: [design.screeners[label].values for design in self.designs] for label in self.screeners}
-        return [k for k, own in values.items() if is_screen(v["false_positives"] - v["missed"] for v in own)]
+        return [
+            k
+            for k, own in values.items()
+            if k in self.fixed_size or acts_as_screen(v["false_positives"] - v["missed"] for v in own)
+        ]
 
     def only(self, checksums: Collection[str], labels: Collection[str]) -> Self:
         """The entry cut down to some designs and screeners."""
@@ -145,6 +150,7 @@ def entry_of(results: Analysis) -> Entry:
         busy=results.was_busy,
         replications=manifest.replications_of(manifest.designs[0]),
         screeners={screener.label: _without_folders(screener.spec) for screener in ranked},
+        fixed_size=[screener.label for screener in ranked if screener.fixed_size],
         designs=[
             RecordedDesign(
                 name=name,

@@ -146,7 +146,11 @@ class Identities:
         key = digest(seed, spec, self._fit_code, self._version("numpy"), self._version("numba"), code)
         linear_on = [family for family in self._scenario.families if method.is_linear_on(family)]
         variant = named.base_label, dict(named.grid)
-        return ScreenerEntry(named.label, method.spec(), seed, key, registered, linear_on, *variant, is_oracle(method))
+        last = method
+        while last.then:
+            last = last.then
+        kind = is_oracle(method), last.screener.fixed_size
+        return ScreenerEntry(named.label, method.spec(), seed, key, registered, linear_on, *variant, *kind)
 
     def _metric(self, metric: Metric) -> MetricEntry:
         plugin = self._registry.provider(metric)

@@ -46,6 +46,7 @@ class ScreenerEntry:
     base_label: str = ""  # before a grid added its values
     grid: dict[str, Any] = field(default_factory=dict)
     reference: bool = False  # it knows the truth, and so is never ranked
+    fixed_size: bool = False  # its last stage is told how many columns to keep
 
 
 @dataclass(frozen=True)
