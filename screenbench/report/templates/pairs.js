@@ -1,9 +1,8 @@
 // The tests were all made beforehand, and are laid out as `Pairs` in document.py describes. This only looks them up.
 function setUpPairs(block) {
-  const text = atob(block.dataset.tests);
-  const bytes = new Uint8Array(text.length);
-  for (let k = 0; k < text.length; k++) bytes[k] = text.charCodeAt(k);
-  const tests = new Float32Array(bytes.buffer);
+  const tests = block.dataset.tests;
+  // Six 32-bit numbers are 32 characters of base64.
+  const test = (k) => new Float32Array(Uint8Array.from(atob(tests.slice(32 * k, 32 * k + 32)), (c) => c.charCodeAt(0)).buffer);
   const [first, second, metric] = block.querySelectorAll("select");
   const rows = [...block.querySelector("tbody").rows];
   const count = first.length;
@@ -13,8 +12,8 @@ function setUpPairs(block) {
     const [i, j, sign] = a < b ? [a, b, 1] : [b, a, -1];
     const pair = i * count - (i * (i + 1)) / 2 + j - i - 1;
     rows.forEach((row, scope) => {
-      const start = 6 * (((metric.selectedIndex * rows.length + scope) * count * (count - 1)) / 2 + pair);
-      const [difference, low, high, p, adjusted, better] = a === b ? Array(6).fill(NaN) : tests.slice(start, start + 6);
+      const place = ((metric.selectedIndex * rows.length + scope) * count * (count - 1)) / 2 + pair;
+      const [difference, low, high, p, adjusted, better] = a === b ? Array(6).fill(NaN) : test(place);
       // To the second digit of the interval's half-width.
       const places = high > low ? Math.max(1, 1 - Math.floor(Math.log10((high - low) / 2))) : 1;
       const figure = (value) => {
