@@ -2,7 +2,7 @@
 
 import pathlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any, Self
 
@@ -16,6 +16,7 @@ from screenbench.analysis.standings import Standing, acts_as_screen, standings
 from screenbench.analysis.summary import comparisons_frame, fits_frame, summary_frame
 from screenbench.metrics.ranking import is_coverage
 from screenbench.store.manifest import Manifest, MetricEntry, Provenance
+from screenbench.store.options import ReportOptions
 from screenbench.store.sqlite import open_store
 
 _PAIRS_KEPT, _CONTESTS_KEPT = 120, 4000  # at most 40 MB
@@ -31,9 +32,10 @@ class Analysis:
     cells: dict[str, dict[str, Cell]]  # by design, then by screener
 
     @classmethod
-    def read(cls, folder: pathlib.Path) -> Self:
+    def read(cls, folder: pathlib.Path, report: ReportOptions | None = None) -> Self:
+        """`report` takes the place of the stored scenario's."""
         with open_store(folder) as store:
-            manifest = store.manifest()
+            manifest = replace(store.manifest(), report=report) if report else store.manifest()
             cells: dict[str, dict[str, Cell]] = {design.name: {} for design in manifest.designs}
             for cell in read_cells(store, manifest):
                 cells[cell.design.name][cell.screener.label] = cell

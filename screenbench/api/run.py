@@ -4,11 +4,13 @@ import os
 import pathlib
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from screenbench._base.errors import InputError, RunError
 from screenbench._base.folder import STUDY, Ledger, default_folder, locked
 from screenbench._base.machine import available_memory
+from screenbench.analysis.cells import metric_entries
 from screenbench.analysis.outcomes import store_plugin_metrics
 from screenbench.report import REPORT_FILES
 from screenbench.report.wording import replications_text
@@ -17,6 +19,8 @@ from screenbench.runner.plan import Plan, make_plan
 from screenbench.runner.shards import Shard
 from screenbench.scenario.load import ScenarioSource, load_scenario
 from screenbench.scenario.model import Scenario
+from screenbench.scenario.report import report_options_in
+from screenbench.store.options import ReportOptions
 from screenbench.store.sqlite import FILE_NAME, open_store
 
 if TYPE_CHECKING:
@@ -101,12 +105,14 @@ def preview(plan: Plan, jobs: int | None) -> str:
     )
 
 
-def rebuild_reports(folder: pathlib.Path) -> "Results":
-    """Write the reports again, from the store alone."""
-    with open_store(folder):  # before the lock, which would create a mistyped folder
-        pass
+def rebuild_reports(folder: pathlib.Path, scenario: pathlib.Path | None = None) -> "Results":
+    """Write the reports again from the store alone, as the `report` block of any other `scenario` file asks."""
+    with open_store(folder) as store:  # before the lock, which would create a mistyped folder
+        manifest = store.manifest()
+    metrics = metric_entries(replace(manifest, report=ReportOptions()))
+    report = None if scenario is None else report_options_in(scenario, manifest, metrics)
     with locked(folder):
-        return write_out(folder, force=True)
+        return write_out(folder, force=True, report=report)
 
 
 def locate(
@@ -135,13 +141,13 @@ def _backend(plan: Plan, jobs: int | None, scheduler: Any) -> AbstractContextMan
     return dask_backend(scheduler, jobs)
 
 
-def write_out(folder: pathlib.Path, *, force: bool) -> "Results":
+def write_out(folder: pathlib.Path, *, force: bool, report: ReportOptions | None = None) -> "Results":
     # Imported only now, so that the workers need not wait for pandas.
-    from screenbench.api.results import load
+    from screenbench.api.results import Results
     from screenbench.report.write import write_reports
 
     try:
-        results = load(folder)
+        results = Results.read(folder, report)
         write_reports(results, _ledger(folder), force=force)
     except MemoryError:
         raise RunError(

@@ -93,11 +93,16 @@ def merge(
     _conclude(merge(shards, out))
 
 
-def report(folder: RunFolder) -> None:
+def report(
+    folder: RunFolder,
+    scenario: Annotated[
+        Path | None, Option(metavar="FILE", help="Follow this file's `report` block, and not the stored one.")
+    ] = None,
+) -> None:
     """Rebuild a run's reports from its store alone."""
     from screenbench.api.run import rebuild_reports
 
-    _conclude(rebuild_reports(folder))
+    _conclude(rebuild_reports(folder, scenario))
 
 
 def _conclude(results: "Results") -> None:

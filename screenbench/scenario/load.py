@@ -119,7 +119,6 @@ def _build(content: Any, overrides: Mapping[str, Any], added: Sequence[_Added], 
             {own.name: design_member(own.base_name, own.grid, own.design.spec()) for own in designs},
             {label: screener_member(own.base_label, own.grid) for label, own in screeners.items()},
             {own.name: own.design.family for own in designs},
-            [(own.design.n, own.design.d) for own in designs],
             metrics,
             sizes,
         )

@@ -1,7 +1,8 @@
 """The `report` block of a scenario, which changes no fit."""
 
+import pathlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, TypeVar
 
@@ -12,8 +13,10 @@ from screenbench._base.errors import InputError, unknown, within
 from screenbench._base.formula import Formula, formulas_among, worked_out
 from screenbench._base.parameters import Parameter, check_values, declared_by, spelling, with_known_keys
 from screenbench.metrics.ranking import coverage_name
+from screenbench.scenario.document import read_document
 from screenbench.scenario.exhibits import each, figure_options, table_options
-from screenbench.scenario.vocabulary import Vocabulary, members_named
+from screenbench.scenario.vocabulary import Vocabulary, design_member, members_named, screener_member
+from screenbench.store.manifest import Manifest, MetricEntry
 from screenbench.store.options import Exhibit, ReportOptions
 
 Chosen = TypeVar("Chosen", bound=Exhibit)
@@ -48,7 +51,7 @@ def coverage_sizes(given: Any) -> list[str]:
 
 def report_options(given: Any, known: Vocabulary) -> ReportOptions:
     keys = _ReportKeys(**check_values(REPORT_KEYS, given))
-    for n, d in dict.fromkeys(known.shapes):
+    for n, d in dict.fromkeys(design.shape for design in known.designs.values()):
         for place, size in enumerate(known.coverage_at):
             with within("coverage_at", place):
                 worked_out({_SIZE.name: _SIZE}, {_SIZE.name: Formula(size)}, n=n, d=d)
@@ -65,6 +68,25 @@ def report_options(given: Any, known: Vocabulary) -> ReportOptions:
         _exhibits(keys.figures, "figures", lambda own: figure_options(own, known)),
         math,
     )
+
+
+def report_options_in(file: pathlib.Path, manifest: Manifest, metrics: Sequence[MetricEntry]) -> ReportOptions:
+    """A file's block, for a stored run. The rest of the file is not read, so no plugin or data file is needed."""
+    document = read_document(file)
+    try:
+        if not (given := with_known_keys(document.content, ["report"]).get("report")):
+            raise InputError("there is no `report` block")
+        with within("report"):
+            known = Vocabulary(
+                {own.name: design_member(own.base_name, own.grid, own.spec) for own in manifest.designs},
+                {own.label: screener_member(own.base_label or own.label, own.grid) for own in manifest.screeners},
+                {own.name: own.response_family for own in manifest.designs},
+                metrics,
+                coverage_sizes(given),
+            )
+            return report_options(given, known)
+    except InputError as error:
+        raise InputError(document.explain(error)) from None
 
 
 def _ranking_metric(word: str, known: Vocabulary) -> str:

@@ -22,6 +22,7 @@ class Member:
     base: str  # its name before a grid added its values
     grid: Mapping[str, Any]  # by factor
     settings: Mapping[str, Any]  # those, and the ones that no grid varies
+    shape: tuple[int, int] = (0, 0)  # a design's n and d, with any formula worked out
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,6 @@ class Vocabulary:
     designs: Mapping[str, Member]
     screeners: Mapping[str, Member]
     families: Mapping[str, str]  # by design
-    shapes: Sequence[tuple[int, int]]  # n and d
     metrics: Sequence[MetricEntry]
     coverage_at: Sequence[str]
 
@@ -86,7 +86,7 @@ def members_named(word: Any, members: Mapping[str, Member], what: str) -> list[s
 
 
 def design_member(base: str, grid: Mapping[str, Any], spec: Mapping[str, Any]) -> Member:
-    return Member(base, grid, settings_of(spec, grid))
+    return Member(base, grid, settings_of(spec, grid), (spec["n"], spec["d"]))
 
 
 def screener_member(base: str, grid: Mapping[str, Any]) -> Member:
