@@ -30,9 +30,9 @@ def marks_key(results: Analysis, mark: str = "Bold") -> str:
     if not results.focus:
         return bold_key(mark)
     return (
-        f"A + after a figure marks a rival that is better than {'each of ' * (len(results.focus) > 1)}"
-        f"{listing(results.focus)}, and a − one that is worse, by paired tests at the 5% level, Holm-adjusted over the "
-        "rivals."
+        f"A raised + marks a rival that is better than {'each of ' * (len(results.focus) > 1)}"
+        f"{listing(results.focus)}, and a raised − one that is worse, by paired tests at the 5% level, "
+        "Holm-adjusted over the rivals."
     )
 
 

@@ -103,7 +103,7 @@ def _heading_lines(table: Table) -> list[list[str]]:
 
 def _tabular(table: Table) -> Iterator[str]:
     # What follows a figure has a column of its own, so that the figures line up.
-    doubled = [any(row[k].spread for row in table.rows) for k in range(len(table.headers))]
+    doubled = [any(row[k].spread or row[k].mark for row in table.rows) for k in range(len(table.headers))]
     sides = ["r" if numeric else "l" for numeric in table.numeric]
     columns = "".join("r@{}l" if own else side for own, side in zip(doubled, sides, strict=True))
     yield rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}"
@@ -157,7 +157,7 @@ def _entry(entry: Entry, doubled: bool) -> str:
     mark = rf"\textsuperscript{{{escape(entry.mark)}}}" if entry.mark else ""
     if doubled:
         return f"{text} & {mark}" + (rf"\,{{\footnotesize {_signed(entry.detail)}}}" if entry.spread else "")
-    return text + (rf"\rlap{{{mark}}}" if mark else "")
+    return text
 
 
 def _signed(figures: str) -> str:

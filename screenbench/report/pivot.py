@@ -72,7 +72,7 @@ def pivot(results: Analysis, names: Names, options: TableOptions) -> Table:
     table = Table(
         [*map(placing.title, rows), *headers],
         body,
-        options.caption or "Results for " + placing.subject + ".",
+        options.caption or "Results for " + placing.mention + ", " + placing.scope + ".",
         {start: joined(level.heading for level in band) for band, start in titles.items() if band},
         [[""] * len(rows) + level for level in above],
         len(rows),
@@ -152,7 +152,7 @@ def _with_notes(results: Analysis, placing: Placing, options: TableOptions, tabl
         entries.marks_key(results) * any(entry.lead or entry.mark.strip(FAILED_MARK) for entry in shown),
         "The tests include screeners that are not shown." * (not set(results.ranked) <= set(options.screeners)),
         *remarks(results, placing.cells, options.metrics, mark=FAILED_MARK),
-        f"A {wording.MISSING} is a figure that is not defined or not complete."
+        "A dash is a figure that is not defined or not complete."
         * any(entry.text == wording.MISSING for entry in shown),
     ]
     return replace(table, notes=joined(notes, " "))

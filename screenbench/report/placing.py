@@ -69,14 +69,17 @@ class Placing:
 
     @property
     def mention(self) -> str:
-        return mention(list(by_base(self.designs)), self._names)
+        """With the settings of its grid that are held at one value."""
+        bases, grid = list(by_base(self.designs)), self.designs[0].grid
+        held = [key for key in grid if len(bases) == 1 and _count(self._designs, [key]) == 1]
+        settings = joined(self._names.assignment(key, grid[key]) for key in held)
+        return mention(bases, self._names) + (" (" + settings + ")" if settings else "")
 
     @property
-    def subject(self) -> str:
-        """As in "design IP, over 100 replications", with the screener if there is only one."""
-        own = "" if self.varies(SCREENER) else next(iter(self._rest[SCREENER].values())) + " in "
-        replications = replications_text(self._results.manifest, self.designs)
-        return own + self.mention + f", over {replications}"
+    def scope(self) -> str:
+        """As in "over 100 replications", with the screener if there is only one."""
+        own = "" if self.varies(SCREENER) else " of " + next(iter(self._rest[SCREENER].values()))
+        return f"over {replications_text(self._results.manifest, self.designs)}" + own
 
     @property
     def description(self) -> str:

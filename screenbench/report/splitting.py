@@ -28,7 +28,7 @@ def column_widths(table: Table, longest: int = LONGEST_LINE) -> list[float]:
     for k, header in enumerate(table.headers):
         words = re.split(r"(?<!=) (?!=)", header)  # an equation stays whole
         body = _body_width([row[k] for row in table.rows], longest)
-        widths.append(GAP + max(body, *(ems(word[:longest]) for word in words)))
+        widths.append(GAP + max(body, ems(header[: 3 * longest]) / 2.5, *(ems(word[:longest]) for word in words)))
     return widths
 
 

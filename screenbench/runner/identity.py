@@ -149,7 +149,7 @@ class Identities:
         last = method
         while last.then:
             last = last.then
-        kind = is_oracle(method), last.screener.fixed_size
+        kind = is_oracle(method), last.screener.fixed_size or "size" in last.screener.parameters
         return ScreenerEntry(named.label, method.spec(), seed, key, registered, linear_on, *variant, *kind)
 
     def _metric(self, metric: Metric) -> MetricEntry:

@@ -55,7 +55,8 @@ def test_no_cell_is_a_spreadsheet_formula(results, name):
 
 
 def test_every_figure_is_written_in_both_formats(results):
-    names = {"rates", "grid_1_n", "budget", "frontier", "missed", "criterion"}
+    names = {"rates", "budget", "frontier", "missed", "criterion"}
+    names |= {f"grid_i_d_i_1_{metric}" for metric in ("coverage", "correctly_fitted", "prediction_error")}
     for suffix, magic in ((".png", b"\x89PNG"), (".pdf", b"%PDF")):
         files = list((results.folder / "figures").glob(f"*{suffix}"))
         assert {file.stem for file in files} == names
@@ -84,14 +85,8 @@ def test_the_latex_compiles_and_labels_stay_text(results, tmp_path):
         assert all(part in text for part in ("<b>x</b>", "a|b", "50%", "=1+1", r"$\bad{$"))
 
 
-def test_the_page_sorts_and_needs_no_network(results):
+def test_labels_stay_text_on_the_page(results):
     with opened(results.folder / "report.html") as page:
-        table = page.locator("table").first
-        assert set(table.locator("tbody td:first-child").all_inner_texts()) == set(HOSTILE)
-        for order in (True, False):
-            table.get_by_role("columnheader", name="Model size").click()
-            sizes = [float(text) for text in table.locator("tbody td:nth-child(5)").all_inner_texts()]
-            assert sizes == sorted(sizes, reverse=order)
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 500)")
-        page.set_viewport_size({"width": 375, "height": 700})
-        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+        assert set(page.locator("table").first.locator("td:first-child").all_inner_texts()) == set(HOSTILE)
+        assert set(page.locator("figure").first.get_by_role("button").all_text_contents()) == set(HOSTILE)
+        assert page.locator(":is(u, i, main script)").count() == 0

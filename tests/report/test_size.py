@@ -22,7 +22,7 @@ def test_the_tests_of_all_pairs_are_written_out_and_not_kept(tmp_path):
     results = screenbench.load(tmp_path)
     assert len(results.rows) == 240
     tracemalloc.start()
-    assert "Exact recovery" in repr(results)
+    assert "Coverage over all designs" in repr(results)
     kept = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     written = pd.read_csv(tmp_path / "comparisons.csv", keep_default_na=False)

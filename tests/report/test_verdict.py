@@ -44,5 +44,6 @@ def test_equal_model_sizes_have_no_winner(results):
 
 
 def test_a_column_where_all_tie_has_no_bold(results):
-    sections = re.split(r"^### ", (results.folder / "report.md").read_text().split("## Figures")[0], flags=re.MULTILINE)
+    designs = (results.folder / "report.md").read_text().partition("## Designs")[2].partition("## Methods")[0]
+    sections = re.split(r"^### ", designs, flags=re.MULTILINE)
     assert ["**" in section for section in sections] == [False] + [True] * 6 + [False] * 4

@@ -44,9 +44,9 @@ def test_cases_go_together_with_their_own_replications_and_a_grid_gives_a_column
         ["sis (size=n-1)", "n-1", 50, 200, 20, 49],
     ]
     assert (len(results.fits), results.unfinished) == (5 * 50, 0)
-    assert (results.folder / "figures/screener_1_size.pdf").exists()
-    assert [file.name for file in results.folder.glob("figures/grid*.pdf")] == ["grid_1_n.pdf"]
-    assert "against n, and with it d." in (results.folder / "report.md").read_text()
+    assert (results.folder / "figures/screener_sis_size.pdf").exists()
+    assert (results.folder / "figures/grid_d_coverage.pdf").exists()
+    assert ">n, and with it d<" in (results.folder / "report.html").read_text()
     assert "20 to 30 replications" in repr(results)
     assert {design.replications for design in load_scenario(STUDY, replications=2).designs} == {None}
 

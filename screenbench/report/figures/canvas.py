@@ -22,8 +22,6 @@ from screenbench.report.figures.style import BAND
 from screenbench.report.figures.svg import PICK, Pieces
 from screenbench.report.typeset import joined
 
-_WIDEST_ON_PAGE = 2.3  # inches of a panel, so that its text is still legible on a phone
-_SANS = 1.35  # a browser's font may be this much wider than ours
 _DPI = 170
 
 
@@ -77,7 +75,7 @@ class Canvas:
 
     def _panel(self, k: int) -> Axes:
         layout, panel = self.layout, self.figure.add_axes((0, 0, 1, 1), gid=f"panel-{k}", label=str(k))
-        self._place(panel, k, min(layout.width, _WIDEST_ON_PAGE))
+        self._place(panel, k, layout.page_width)
         for axis in (panel.xaxis, panel.yaxis):
             axis.set_label_coords(0, 0)  # or matplotlib measures every tick, to place a label that is not used
         is_first, is_lowest = k % layout.columns == 0, k + layout.columns >= len(layout.titles)
@@ -148,7 +146,7 @@ class Canvas:
             artist.set_visible(False)
         with matplotlib.rc_context({"svg.hashsalt": name}):
             pieces = Pieces(self._saved("svg"), list(self._picks))
-        width, left = min(layout.width, _WIDEST_ON_PAGE), layout.left * (_SANS if layout.row_labels else 1)
+        width, left = layout.page_width, layout.page_left
         below = layout.below + LINE + 0.05
         panels = []
         for k, title in enumerate(layout.titles):

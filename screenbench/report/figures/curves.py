@@ -95,7 +95,10 @@ class Curves:
         options, placing = self._options, self._placing
         shown = listing([self._names.label(metric, measure(metric)) for metric in options.metrics])
         along = f"by {options.x}" if options.x in (DESIGN, SCREENER) else "against " + placing.title(options.x)
-        usual = [capitalised(shown) + " " + along + ", for " + placing.subject + ".", placing.description]
+        usual = [
+            capitalised(shown) + " " + along + ", " + placing.scope + ".",
+            placing.description or "For " + placing.mention + ".",
+        ]
         kinds = {self._results.metric_of(metric).kind for metric in options.metrics if metric in self._results.metrics}
         bars = "Bars are 95% intervals" + ", and points with quantiles are medians" * ("quantiles" in kinds)
         apart = " Points are shifted sideways, so that none hides another." * (len(self._lines) > 1)
@@ -106,7 +109,7 @@ class Curves:
         x = np.array([own.value for own in self._xs] if self._is_numeric else range(len(self._xs)), dtype=float)
         least_gap = self._x_axis(panel, x) if self._is_numeric else 1 / len(x)
         floor = self._y_axis(panel, self._metrics[place])
-        room = 0.55 * least_gap * 72 * min(canvas.layout.width, 2.3)
+        room = 0.55 * least_gap * 72 * canvas.layout.page_width
         apart = shifts(len(self._lines), 2.6, min(room, 14 if self._is_numeric else room))
         for (label, style), values, shift in zip(self._styles.items(), self._values[place], apart, strict=True):
             middle, low, high = values.T

@@ -14,6 +14,8 @@ from screenbench.store.options import INCHES
 LINE, SAMPLE = 0.135, 0.32  # of text; and the length of a legend's line
 _TALLEST = 6.7  # which leaves a page room for the caption
 _NARROWEST = 1.1  # of a panel
+_SANS = 1.25  # a browser's font may be this much wider than ours
+_PHONE = 3.6
 _WIDEST_ROW_LABEL = 1.65
 
 
@@ -77,6 +79,15 @@ class Layout:
     def width(self) -> float:
         """Of a panel."""
         return max((self.inches - self.left - 0.1 - self.gap * (self.columns - 1)) / self.columns, 0.2)
+
+    @property
+    def page_left(self) -> float:
+        return self.left * (_SANS if self.row_labels else 1)
+
+    @property
+    def page_width(self) -> float:
+        """Of a panel on a page, where its text must still be legible on a phone."""
+        return min(self.width, 2.3, max(_PHONE - self.page_left, _NARROWEST))
 
     @cached_property
     def _row_height(self) -> float:

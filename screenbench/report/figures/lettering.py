@@ -41,7 +41,7 @@ def inches(text: str) -> float:
 
 @lru_cache(maxsize=2000)
 def _inches(lettering: _Lettering) -> float:
-    font = FontProperties(list(lettering.fonts), size=FONT_SIZE)
+    font = FontProperties(family=list(lettering.fonts), size=FONT_SIZE)
     return float(text_to_path.get_text_width_height_descent(lettering.source, font, lettering.is_math)[0]) / 72
 
 
@@ -59,7 +59,7 @@ def _lettering(text: str, parts: tuple[str, ...]) -> _Lettering:
 def _font_with(character: str) -> str:
     """Its name, or nothing if no installed font has the character."""
     for name in (FONT, "DejaVu Sans"):
-        if font_manager.get_font(font_manager.findfont(FontProperties([name]))).get_char_index(ord(character)):
+        if font_manager.get_font(font_manager.findfont(FontProperties(family=[name]))).get_char_index(ord(character)):
             return name
     for path in _installed():
         try:
