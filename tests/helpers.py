@@ -16,6 +16,7 @@ ROOT = pathlib.Path(__file__).parent.parent
 SHARED_DATA = ROOT.parent / "shared" / "data"
 TRUE = [10, 20, 30]
 MADE = ["made spectra", "made expression", "made classes"]
+NO_FIGURES = {"figures": False}  # which would take most of a small run's time
 COMMAND = [sys.executable, "-m", "screenbench"]
 
 
@@ -107,7 +108,7 @@ def cli(folder, *arguments, status=0, **options):
 
 def small_scenario(screeners, **more):
     design = {"name": "small", "n": 30, "d": 40, "coefficients": {"kind": "fixed", "values": [3, -3]}}
-    return {"replications": 6, "designs": [design], "screeners": screeners, **more}
+    return {"replications": 6, "designs": [design], "screeners": screeners, "report": NO_FIGURES, **more}
 
 
 def read_fits(folder):

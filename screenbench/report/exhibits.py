@@ -30,9 +30,6 @@ class Exhibits:
 
 
 def exhibits_of(results: Analysis) -> Exhibits:
-    # Imported only now, so that a report in the terminal does not wait for matplotlib.
-    from screenbench.report.figures.run import run_pictures
-
     manifest, names = results.manifest, Names.of(results.manifest)
     files = FileNames(own.name for own in manifest.report.tables)
     standings = overall_table(results)
@@ -46,6 +43,13 @@ def exhibits_of(results: Analysis) -> Exhibits:
         for base, cells in by_base(manifest.designs).items()
     ]
     tables = [pivot(results, names, options) for options in chosen]
-    return Exhibits(
-        names, tables, standings, published, *run_pictures(results, names), methods_paragraph(results, names)
-    )
+    return Exhibits(names, tables, standings, published, *_pictures(results, names), methods_paragraph(results, names))
+
+
+def _pictures(results: Analysis, names: Names) -> tuple[list[Picture], bool]:
+    if not results.manifest.report.has_figures:
+        return [], False
+    # Imported only now, so that a report without figures does not wait for matplotlib.
+    from screenbench.report.figures.run import run_pictures
+
+    return run_pictures(results, names)

@@ -28,7 +28,7 @@ class _ReportKeys:
     focus: Any = None
     rank_by: str = ""
     tables: Any = None
-    figures: Any = None
+    figures: Any = None  # false for none at all
     math: Any = None
 
 
@@ -65,7 +65,8 @@ def report_options(given: Any, known: Vocabulary) -> ReportOptions:
         [*dict.fromkeys(label for labels in focus for label in labels)],
         rank_by,
         _exhibits(keys.tables, "tables", lambda own: table_options(own, known)),
-        _exhibits(keys.figures, "figures", lambda own: figure_options(own, known)),
+        _exhibits(keys.figures or None, "figures", lambda own: figure_options(own, known)),
+        keys.figures is not False,
         math,
     )
 

@@ -44,4 +44,5 @@ class ReportOptions:
     rank_by: str = ""  # a metric
     tables: list[TableOptions] = field(default_factory=list)
     figures: list[FigureOptions] = field(default_factory=list)
+    has_figures: bool = True
     math: dict[str, str] = field(default_factory=dict)  # how a label, a factor or a metric is typeset

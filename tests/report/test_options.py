@@ -8,7 +8,7 @@ import yaml
 from scipy import stats
 
 import screenbench
-from helpers import cli, write
+from helpers import NO_FIGURES, cli, write
 from screenbench import InputError
 from screenbench.analysis.paired import holm
 from screenbench.api.results import Results
@@ -43,8 +43,7 @@ STUDY = {
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    report = {"figures": [{"x": "n", "designs": "paired"}]}  # fewer to draw
-    return screenbench.run(STUDY | {"report": report}, tmp_path_factory.mktemp("study"), jobs=1).folder
+    return screenbench.run(STUDY | {"report": NO_FIGURES}, tmp_path_factory.mktemp("study"), jobs=1).folder
 
 
 def with_report(folder, **report):
@@ -92,6 +91,11 @@ def test_a_figure_stands_under_its_own_settings_with_the_digits_asked_for(folder
         }
         assert found[frozenset({"Model size", *place})].text == f"{row.model_size:.3f}"
         assert found[frozenset({"Coverage (%)", *place})].text == f"{row.coverage:.1f}"
+
+
+def test_figures_can_be_left_out(folder):
+    assert not (folder / "figures").exists()
+    assert (folder / "tables/sweep.tex").exists()
 
 
 def test_rounding_never_turns_a_rate_into_all_or_nothing():

@@ -58,17 +58,17 @@ def stored(folder):
 
 
 def test_only_new_fits_run_and_reports_cover_the_scenario_as_it_stands(tmp_path):
-    assert run(tmp_path, ["omp", "slow"]) == 12
+    assert run(tmp_path, ["omp", "slow"], report={}) == 12
     before = read_fits(tmp_path / "out")
     drawn = (tmp_path / "out/figures/rates.png").stat().st_mtime_ns
-    assert run(tmp_path, ["omp", "slow"]) == 0
+    assert run(tmp_path, ["omp", "slow"], report={}) == 0
     assert (tmp_path / "out/figures/rates.png").stat().st_mtime_ns == drawn
 
     changed = [{"method": "slow", "label": "renamed"}, "sis", "omp"]
     plan = cli(tmp_path, "run", save(tmp_path, changed), "--out", "out", "--replications", 8, "--dry-run").stdout
     assert "stored:  12\nto run:  12" in plan
     assert run(tmp_path, changed, "--replications", 8) == 12
-    assert run(tmp_path, changed[:1], "--replications", 4) == 0
+    assert run(tmp_path, changed[:1], "--replications", 4, report={}) == 0
     assert read_fits(tmp_path / "out")["support"].tolist() == before.query("screener == 'slow'")["support"].tolist()[:4]
     assert not (tmp_path / "out/figures/criterion.png").exists()  # no path method is left
 
