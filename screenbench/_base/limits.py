@@ -28,9 +28,9 @@ def job_memory(n: int, d: int, has_test_sample: bool) -> int:
 def report_memory(designs: int, screeners: int, replications: int) -> int:
     """The same for the reports: libraries and figures, each cell and fit, and one design's rows of the CSV files."""
     cells = designs * screeners
-    return 300_000_000 + cells * (20_000 + 240 * replications) + 1500 * screeners * (replications + 3 * screeners)
+    return 350_000_000 + cells * (20_000 + 240 * replications) + 1500 * screeners * (replications + 3 * screeners)
 
 
 def report_bytes(designs: int, screeners: int, replications: int) -> int:
     """On disk. With many screeners most of it is comparisons.csv, with 14 metrics for each pair of them."""
-    return 2_000_000 + designs * screeners * (2000 + 420 * replications + 880 * (screeners - 1))
+    return 12_000_000 + designs * screeners * (8000 + 420 * replications + 880 * (screeners - 1))

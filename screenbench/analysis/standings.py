@@ -27,13 +27,13 @@ class Standing:
 
 
 def acts_as_screen(surpluses: Iterable[Floats]) -> bool:
-    """For one that does not say so: whether it mostly keeps one number of variables, often more than are true.
+    """For one that does not say so: whether it mostly keeps one number of variables, and more than are true.
 
     For each design, `surpluses` has each fit's size less the true one, or NaN.
     """
     known = [own for values in surpluses if (own := values[~np.isnan(values)]).size > 1]
     fits, full = sum(map(len, known)), np.concatenate([[], *(own[own == own.max()] for own in known)])
-    return fits > 0 and len(full) >= 0.75 * fits and int((full > 0).sum()) >= 0.25 * fits
+    return fits > 0 and len(full) >= 0.75 * fits and int((full > 0).sum()) > 0.5 * fits
 
 
 def standings(labels: Sequence[str], screens: Collection[str], pool: Pool, rank_by: str = "") -> list[Standing]:

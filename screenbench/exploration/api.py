@@ -74,7 +74,7 @@ class Exploration:
 
     def files(self) -> dict[str, str]:
         tables = {f"{name}.csv": to_csv(getattr(self, name)) for name in _TABLES}
-        return tables | {"report.html": to_html(self._report.full())}
+        return tables | {"report.html": "".join(to_html(self._report.full()))}
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the files that `screenbench screen` does."""

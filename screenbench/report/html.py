@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
@@ -15,6 +16,7 @@ from screenbench.report.spreadsheet import table_csv
 from screenbench.report.typeset import joined
 
 _EMS, _LONGEST_LINE = 66, 20  # of a table that fits both a desktop's page and A4, and of a text that can wrap
+HEAVY_ROWS = 2500  # past which a browser is asked to lay out only the figures in sight and the sections that are open
 
 
 def _base64(content: str | bytes) -> str:
@@ -39,7 +41,8 @@ def _environment() -> jinja2.Environment:
     return environment
 
 
-def to_html(document: Section) -> str:
+def to_html(document: Section) -> Iterator[str]:
+    """In pieces, since a large study's page is too long to hold several times over."""
     names = FileNames(block.name for block in document.walk() if isinstance(block, Table))
 
     def standing_alone(table: Table, section: Section) -> Table:
@@ -50,14 +53,16 @@ def to_html(document: Section) -> str:
         )
 
     script = _environment().get_template("page.js").render()
+    rows = sum(len(block.rows) for block in document.walk() if isinstance(block, Table))
     return (
         _environment()
         .get_template("page.html")
-        .render(
+        .generate(
             document=document,
             script=script,
             script_hash=_base64(hashlib.sha256(script.encode()).digest()),
-            standing_alone=standing_alone,
+            alone=standing_alone,
+            is_heavy=rows > HEAVY_ROWS,
         )
     )
 

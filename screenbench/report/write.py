@@ -32,7 +32,7 @@ def write_reports(results: Analysis, ledger: Ledger, *, force: bool) -> None:
         "comparisons.csv": csv_pieces(results.comparisons_by_design()),
         # Each is rendered only when its turn comes to be written.
         "report.md": map(to_markdown, [document]),
-        "report.html": map(to_html, [document]),
+        "report.html": to_html(document),
         "tables.tex": map(to_document, [exhibits.all_tables]),
         "methods.tex": paragraph(exhibits.methods),
     }

@@ -13,6 +13,7 @@ from scipy import stats
 import screenbench
 from browser import DESKTOP, PHONE, chromium, opened_in
 from helpers import standard_problem
+from screenbench.api.run import rebuild_reports
 from screenbench.leaderboard.board import record
 from screenbench.leaderboard.pages import build
 
@@ -288,3 +289,18 @@ def test_the_board_describes_its_designs_links_its_entries_and_gives_each_histor
     assert len(heights) == 10
     assert np.diff(sorted(set(heights))).min() > 10
     assert len(set(heights)) == 5
+
+
+def test_a_heavy_page_holds_back_what_is_folded_until_it_is_opened_or_printed(browser, run, tmp_path, monkeypatch):
+    monkeypatch.setattr("screenbench.report.html.HEAVY_ROWS", 0)
+    shutil.copy(run.folder / "results.sqlite", tmp_path)
+    rebuild_reports(tmp_path)
+    with opened_in(browser, run.folder / "report.html") as page:
+        whole = page.locator("table, pre").count()
+    with opened_in(browser, tmp_path / "report.html") as page:
+        assert page.locator("details table").count() == 0
+        page.locator("summary").first.click()
+        page.locator("details").first.get_by_role("columnheader", name="Coverage").click()
+        assert page.locator("details [aria-sort]").count() == 1
+        page.pdf()
+        assert page.locator("table, pre").count() == whole

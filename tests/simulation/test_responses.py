@@ -129,7 +129,7 @@ def test_a_run_reports_each_familys_test_figures_and_marks_linear_screeners(tmp_
     assert rows.loc[("counts", "forward"), ["test_auc", "prediction_error"]].isna().all()
     assert rows.loc[("no case", "forward"), "model_size"] == 0
     report = (tmp_path / "out/report.md").read_text()
-    assert all(text in report for text in ("as linear", "Test AUC", "n = 500, d = 20, poisson"))
+    assert all(text in report for text in ("as linear", "Test AUC", "a Poisson response"))
     assert "Test concordance" not in report
 
 
@@ -175,7 +175,7 @@ def test_a_study_shows_what_ignoring_groups_costs(tmp_path):
     results = screenbench.run({"replications": 20, "designs": [design], "screeners": screeners}, tmp_path, jobs=1)
     careful, naive = results.summary["correctly_fitted"]
     assert (careful >= 75, naive) == (True, 0)
-    assert "groups (size = 4, sd = 1, share = 0.9)" in (tmp_path / "report.md").read_text()
+    assert "samples in groups (share = 0.9; size = 4; sd = 1)" in (tmp_path / "report.md").read_text()
     with pytest.raises(screenbench.InputError, match="at least 4 groups"):
         clustered({"size": 3000})
 

@@ -97,7 +97,7 @@ class Layout:
     def height(self) -> float:
         if self.row_labels:
             return max(0.5, self._row_height * len(self.row_labels))
-        return min(max(0.7 * self.width, 0.95), 2.2)
+        return min(max(0.7 * self.width, 0.95), 2.2 if self.columns == 1 else 1.7)
 
     @cached_property
     def title_lines(self) -> list[list[str]]:

@@ -7,9 +7,17 @@
 
 {% include "pick.js" %}
 
+// On a heavy page, what is folded joins the page only when it is opened.
+function fill(item) {
+  const template = item.querySelector(":scope > template");
+  template?.replaceWith(template.content);
+}
+addEventListener("toggle", (event) => fill(event.target), true);
+
 // What is folded would not be printed.
 let unfolded = [];
 addEventListener("beforeprint", () => {
+  while (document.querySelector("template")) document.querySelectorAll("details").forEach(fill);
   unfolded = [...document.querySelectorAll("details:not([open])")];
   for (const item of unfolded) item.open = true;
 });

@@ -29,6 +29,5 @@ function sortBy(header) {
 }
 
 const SORTS = ".table th[scope=col]";
-for (const header of document.querySelectorAll(SORTS)) header.tabIndex = 0;
 addEventListener("click", (event) => event.target.matches(SORTS) && sortBy(event.target));
 addEventListener("keydown", (event) => event.key === "Enter" && event.target.matches(SORTS) && sortBy(event.target));
