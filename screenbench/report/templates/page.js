@@ -9,15 +9,15 @@
 
 // On a heavy page, what is folded joins the page only when it is opened.
 function fill(item) {
-  const template = item.querySelector(":scope > template");
-  template?.replaceWith(template.content);
+  const held = item.querySelector(":scope > noscript");
+  if (held) held.outerHTML = held.textContent;
 }
 addEventListener("toggle", (event) => fill(event.target), true);
 
 // What is folded would not be printed.
 let unfolded = [];
 addEventListener("beforeprint", () => {
-  while (document.querySelector("template")) document.querySelectorAll("details").forEach(fill);
+  document.querySelectorAll("details").forEach(fill);
   unfolded = [...document.querySelectorAll("details:not([open])")];
   for (const item of unfolded) item.open = true;
 });
