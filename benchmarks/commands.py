@@ -16,6 +16,7 @@ import pandas as pd
 import yaml
 
 from benchmarks.formats import formats
+from benchmarks.pages import pages
 from benchmarks.paths import objectives
 from benchmarks.timing import interleaved, timed
 from screenbench import screen
@@ -175,6 +176,7 @@ SUITES: dict[str, Callable[[pathlib.Path, list[pathlib.Path]], Iterator[str]]] =
     "objectives": objectives,
     "paper": paper,
     "commands": small_commands,
+    "pages": pages,
     "harness": harness,
     "merging": merging,
     "files": files,
