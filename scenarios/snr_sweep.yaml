@@ -23,3 +23,6 @@ screeners:
   - {method: forward, criterion: validation, max_size: 50}
   - {method: swap, criterion: validation, max_size: 50}
   - oracle
+
+report:
+  rank_by: relative_test_error

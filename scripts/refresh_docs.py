@@ -5,12 +5,15 @@ import re
 import shutil
 import tempfile
 import textwrap
+from dataclasses import replace
 
 import screenbench
 from screenbench.analysis.published import reproductions
 from screenbench.report import tables
 from screenbench.report.document import Entry, Table
 from screenbench.report.markdown import to_markdown
+from screenbench.report.names import Names
+from screenbench.report.pivot import pivot
 from screenbench.report.standings import overall_table
 
 ROOT = pathlib.Path(__file__).parent.parent
@@ -66,11 +69,15 @@ def main(scratch: pathlib.Path) -> None:
         fill("docs/published.md", name, Table(printed.headers[:-1], [row[:-1] for row in printed.rows]))
 
     fill("docs/published.md", "snr_sweep", test_errors(screenbench.run("snr_sweep", scratch / "snr_sweep")))
-    fill("README.md", "headline", overall_table(screenbench.load(scratch / "paper")))
+    fill("README.md", "headline", replace(overall_table(screenbench.load(scratch / "paper")), caption="", notes=""))
     example = ROOT / "reports/example"
     shutil.rmtree(example, ignore_errors=True)
-    shutil.copytree(scratch / "paper/figures", example / "figures", ignore=shutil.ignore_patterns("*.pdf"))
+    shutil.copytree(scratch / "paper/figures", example / "figures", ignore=shutil.ignore_patterns("*.pdf", "*.tex"))
     shutil.copy(scratch / "paper/report.md", example)
+    sweep = screenbench.run("sweep", out=scratch / "sweep")
+    fill("README.md", "sweep", f"```yaml\n{(ROOT / 'scenarios/sweep.yaml').read_text()}```\n")
+    fill("README.md", "sweep table", pivot(sweep, Names.of(sweep.manifest), sweep.manifest.report.tables[0]))
+    shutil.copy(scratch / "sweep/figures/power.png", example)
 
     tutorial = (ROOT / "docs/tutorial.md").read_text()
     for name, text in re.findall(r"Save this as `(.*?)`.*?```\w+\n(.*?)```", tutorial, re.DOTALL):

@@ -100,3 +100,15 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_shows_the_table_that_its_scenario_gives(tmp_path):
+    [scenario] = blocks("README.md", "yaml")
+    assert scenario == (ROOT / "scenarios/sweep.yaml").read_text()
+    assert blocks("docs/paper.md", "yaml")[0] in scenario
+    assert load_scenario(yaml.safe_load(scenario) | yaml.safe_load(blocks("docs/paper.md", "yaml")[1])).report.tables
+    screenbench.run("sweep", tmp_path, jobs=1)
+    table = (ROOT / "README.md").read_text().partition("sweep table -->\n")[2].partition("<!-- end")[0]
+    assert len(table) > 500
+    assert table in (tmp_path / "report.md").read_text()
+    assert (tmp_path / "figures/power.pdf").exists()
