@@ -36,7 +36,8 @@ def latest_sections(entry: Entry) -> Iterator[Section]:
         return [_pooled(designs if name is None else [named[name]], metric, own) for own in groups_of(overall)]
 
     yield from pairs_sections(overall, list(_METRICS.values()), list(named), contests)
-    yield filtered("By design", [], [_design_section(entry, design) for design in entry.designs], Names())
+    sections = [_design_section(entry, design) for design in entry.designs]
+    yield filtered("By design", [], sections, {key: None for own in sections for key in own.settings}, Names())
 
 
 def _design_section(entry: Entry, design: RecordedDesign) -> Section:

@@ -2,15 +2,13 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
-from functools import cache
 from typing import Any
 
 from screenbench.report.names import Names, equation, number
 from screenbench.report.typeset import joined
 from screenbench.report.wording import listing
-from screenbench.simulation.builtin import screenbench_generators
-from screenbench.simulation.clustering import Clustering
+from screenbench.scenario.grids import shown
+from screenbench.scenario.settings import with_defaults
 from screenbench.store.manifest import DesignEntry
 
 _PHRASES = {
@@ -59,12 +57,23 @@ def by_base(designs: Iterable[DesignEntry]) -> dict[str, list[DesignEntry]]:
 
 
 def varied_keys(cells: Sequence[DesignEntry]) -> list[str]:
+    """Those of the grid, and then any numbers that a formula makes follow them."""
     keys = dict.fromkeys(key for cell in cells for key in cell.grid)
-    return [key for key in keys if combinations(cells, [key]) > 1]
+    parts = {role: part for role, part in cells[0].spec.items() if isinstance(part, Mapping) and role not in keys}
+    numbers = [f"{role}.{key}" for role, part in parts.items() for key, value in part.items() if type(value) is int]
+    return [key for key in dict.fromkeys([*keys, "d", *numbers]) if combinations(cells, [key]) > 1]
+
+
+def value_of(cell: DesignEntry, key: str) -> Any:
+    if key in cell.grid:
+        return cell.grid[key]
+    role, _, parameter = key.partition(".")
+    value = (cell.spec.get(role) or {}).get(parameter) if parameter else cell.spec.get(role)
+    return "default" if value is None else shown(value)
 
 
 def combinations(cells: Sequence[DesignEntry], keys: Sequence[str]) -> int:
-    return len({tuple(cell.grid.get(key) for key in keys) for cell in cells})
+    return len({tuple(value_of(cell, key) for key in keys) for cell in cells})
 
 
 def mention(bases: Sequence[str], names: Names) -> str:
@@ -90,7 +99,8 @@ def describe_screener(spec: Mapping[str, Any]) -> str:
     """As in "sis with size = 20, then scad"."""
     params = [f"{key} = {_parameter(value)}" for key, value in spec.items() if key not in ("method", "then")]
     own = f"{spec['method']} with {listing(params, 20)}" if params else str(spec["method"])
-    return f"{own}, then {describe_screener(spec['then'])}" if "then" in spec else own
+    then = spec.get("then")
+    return f"{own}, then {describe_screener(then) if isinstance(then, Mapping) else then}" if then else own
 
 
 def _parameter(value: Any) -> str:
@@ -122,36 +132,18 @@ def _part(cell: DesignEntry, role: str) -> Mapping[str, Any] | None:
 
 
 def _role(role: str, parts: Sequence[Mapping[str, Any] | None], names: Names) -> str:
-    kinds: dict[str, list[dict[str, Any]]] = {}
+    kinds: dict[tuple[str, ...], list[dict[str, Any]]] = {}
     for part in (part for part in parts if part is not None):
-        kinds.setdefault(part.get("kind", ""), []).append(_with_defaults(role, part))
+        params = with_defaults(role, part)
+        kinds.setdefault((part.get("kind", ""), *sorted(params)), []).append(params)
     phrases = []
-    for kind, own in kinds.items():
+    for (kind, *_), own in kinds.items():
         keys = dict.fromkeys(key for params in own for key in params if key != "kind")
         settings = joined((_setting(f"{role}.{key}", [params.get(key) for params in own], names) for key in keys), "; ")
         phrase = _PHRASES[role].get(kind, f"{kind.replace('_', ' ')} {role}")
         phrases.append(phrase + " (" + settings + ")" if settings else phrase)
     in_some = " in some cells" * (bool(phrases) and None in parts)
     return listing(phrases, _MOST_VALUES, "or") + in_some
-
-
-def _with_defaults(role: str, part: Mapping[str, Any]) -> dict[str, Any]:
-    level = {"sigma": 1.0} if role == "noise" and not {"snr", "r2"} & part.keys() else {}
-    defaults = asdict(Clustering()) if role == "groups" else _defaults().get((role, part["kind"]), {}) | level
-    return dict(part) | {key: value for key, value in defaults.items() if key not in part}
-
-
-@cache
-def _defaults() -> dict[tuple[str, str], dict[str, Any]]:
-    """Those that are numbers, and not zero. A plugin's are not known without its code."""
-    return {
-        (generator.role, generator.name): {
-            name: own.default
-            for name, own in generator.parameters.items()
-            if isinstance(own.default, int | float | tuple) and own.default
-        }
-        for generator in screenbench_generators()
-    }
 
 
 def _cases(cells: Sequence[DesignEntry], names: Names) -> str:
@@ -161,6 +153,6 @@ def _cases(cells: Sequence[DesignEntry], names: Names) -> str:
     tied = [key for key in varied if combinations(cells, [key]) * combinations(cells, others[key]) > len(cells)]
     if math.prod(combinations(cells, [key]) for key in tied) <= combinations(cells, tied):
         return ""
-    values = {tuple(cell.grid.get(key, "default") for key in tied): None for cell in cells}
+    values = {tuple(value_of(cell, key) for key in tied): None for cell in cells}
     keys = "(" + joined(map(names.setting, tied)) + ")"
     return "in the combinations " + equation(keys, listing([*map(number, values)], _MOST_VALUES))

@@ -1,6 +1,6 @@
 """Every design with all its metrics, folded behind a line that names its leaders."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from screenbench.analysis.contest import Lead
@@ -12,16 +12,17 @@ from screenbench.report.document import Block, Paragraph, Section
 from screenbench.report.entries import cell_entry
 from screenbench.report.names import Names
 from screenbench.report.wording import is_percentage, listing, replications_text, title
-from screenbench.scenario.grids import settings_of
+from screenbench.scenario.settings import settings_of
 from screenbench.store.manifest import DesignEntry
 
 _FEW = 3
 
 
-def filtered(heading: str, opening: Sequence[Block], designs: Sequence[Section], names: Names) -> Section:
-    """With a menu for each setting that differs among them, unless they are few."""
+def filtered(
+    heading: str, opening: Sequence[Block], designs: Sequence[Section], keys: Iterable[str], names: Names
+) -> Section:
+    """With a menu for each of these settings that differs among them, unless they are few."""
     section = Section(heading, [*opening, *designs])
-    keys = dict.fromkeys(key for design in designs for key in design.settings)
     menus = {key: names.setting(key) for key in keys if len(section.values_of(key)) > 1}
     return replace(section, filters=menus if len(designs) > _FEW else None)
 
@@ -36,7 +37,7 @@ def leaders_text(metric: str, lead: Lead, best: str, among: str = "") -> str:
 
 def designs_section(results: Analysis, names: Names) -> Section:
     manifest, key = results.manifest, tables.key(results)
-    keys = dict.fromkeys([*(key for design in manifest.designs for key in design.grid), "n", "d"])
+    keys = dict.fromkeys(["design", *(key for design in manifest.designs for key in design.grid), "n", "d"])
     has_grids = len(by_base(manifest.designs)) < len(manifest.designs)
     outcomes: dict[str, list[str]] = {}
     for label in results.focus:
@@ -44,7 +45,8 @@ def designs_section(results: Analysis, names: Names) -> Section:
             outcomes.setdefault(duel.design, []).append(f"{label} {duel.result} against {duel.rival}.")
     sections = []
     for design in manifest.designs:
-        settings = settings_of(design.spec, design.grid)
+        # With the numbers that any formulas come to.
+        settings = settings_of(design.spec, design.grid) | {key: design.spec[key] for key in ("n", "d")}
         described = f"{describe([design], names)}; {replications_text(manifest, [design])}."
         own = [tables.main_table(results, design), *tables.further_tables(results, design)]
         sections.append(
@@ -58,10 +60,10 @@ def designs_section(results: Analysis, names: Names) -> Section:
                 folded=True,
                 aside=" ".join([*_leaders(results, design), *outcomes.get(design.name, [])]),
                 settings=({"design": design.base_name} if has_grids else {})
-                | {k: str(settings[k]) for k in keys if k in settings},
+                | {key: str(value) for key, value in settings.items()},
             )
         )
-    return filtered("Designs", [Paragraph(f"Open a design for all its metrics. {key}")], sections, names)
+    return filtered("Designs", [Paragraph(f"Open a design for all its metrics. {key}")], sections, keys, names)
 
 
 def _leaders(results: Analysis, design: DesignEntry) -> Iterator[str]:

@@ -1,12 +1,14 @@
 """The paragraph that says how a run was made, for a paper's methods."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from screenbench.analysis.results import Analysis
 from screenbench.report.descriptions import by_base, describe, describe_screener, mention
 from screenbench.report.names import Names
 from screenbench.report.typeset import capitalised, joined
 from screenbench.report.wording import count, listing, measure, replications_text
+from screenbench.scenario.grids import Setting
+from screenbench.store.manifest import ScreenerEntry
 
 _PLUMBING = ("annotated_types", "llvmlite")  # on which no figure depends
 
@@ -34,8 +36,10 @@ def _study(results: Analysis, names: Names) -> Iterator[str]:
         for key in part
     ):
         yield "Positions count from 0."
-    described = {screener.label: describe_screener(screener.spec) for screener in manifest.screeners}
-    screeners = [names.label(k) + ("" if text == k.casefold() else f" ({text})") for k, text in described.items()]
+    entries: dict[tuple[str, bool], list[ScreenerEntry]] = {}
+    for screener in manifest.screeners:
+        entries.setdefault((screener.base_label or screener.label, bool(screener.grid)), []).append(screener)
+    screeners = [_screener(base, own, names) for (base, _), own in entries.items()]
     yield "The screeners, with their defaults unless stated, were " + listing(screeners, len(screeners)) + "."
     yield (
         "Coverage is how often every true variable is selected, and exact recovery (correctly fitted) how often "
@@ -45,6 +49,17 @@ def _study(results: Analysis, names: Names) -> Iterator[str]:
         yield f"A fit that failed ({failed:,} did) counts as neither, and is left out of the means."
     if untried := sum(cell.untried > 0 for cell in results.all_cells):
         yield f"No rates are given for {count(untried, 'incomplete cell')}."
+
+
+def _screener(base: str, variants: Sequence[ScreenerEntry], names: Names) -> str:
+    spec = variants[0].spec
+    for key in variants[0].grid:
+        values = listing([*{str(own.grid.get(key)): None for own in variants}], len(variants), "or")
+        spec = Setting({key: values}, 0, frozenset()).applied(spec, "method")
+    text = describe_screener(spec)
+    if variants[0].grid and text.startswith(f"{base} "):
+        return text
+    return names.label(base) + ("" if text == base.casefold() else f" ({text})")
 
 
 def _tests(results: Analysis) -> Iterator[str]:
@@ -58,8 +73,12 @@ def _tests(results: Analysis) -> Iterator[str]:
         "with extreme differences winsorised where they would hide a loss. "
         f"The p-values were adjusted by Holm's method over {family}, within each setting and metric."
     )
+    once = " (those that differ only in name, once)" * (len(results.distinct_designs) < len(results.cells))
     ranks = listing([f"{own.kind} by {measure(own.metric)}" for own in results.standings])
-    yield f"Overall ranks pool the settings, and order {ranks}, with ties where tests of all pairs find no difference."
+    yield (
+        f"Overall ranks pool the settings{once}, and order {ranks}, "
+        "with ties where tests of all pairs find no difference."
+    )
 
 
 def _software(results: Analysis) -> Iterator[str]:

@@ -67,6 +67,7 @@ class Names:
         return number(value)
 
     def assignment(self, key: str, value: Any) -> str:
+        key = key.removesuffix(".kind")
         if key in _ROLES:
             return self.setting(key) + ": " + self.value(key, value)
         return equation(self.setting(key), self.value(key, value))

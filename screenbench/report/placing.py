@@ -1,11 +1,12 @@
 """Where each cell of a run goes in a table or a figure. Nothing is averaged: every cell keeps a place of its own."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from screenbench.analysis.cells import Cell
 from screenbench.analysis.results import Analysis
-from screenbench.report.descriptions import by_base, describe, mention
+from screenbench.report.descriptions import by_base, describe, mention, varied_keys
 from screenbench.report.names import Names
 from screenbench.report.typeset import capitalised, joined
 from screenbench.report.wording import replications_text
@@ -32,13 +33,15 @@ class Placing:
         self.designs = [cell.design for cell in self.cells[:: len(exhibit.screeners)]]
         self._designs = {own.name: design_member(own.base_name, own.grid, own.spec) for own in self.designs}
         self._screeners = {
-            own.label: screener_member(own.base_label or own.label, own.grid)
+            own.label: screener_member(own.base_label or own.label, own.grid, own.spec)
             for own in (cell.screener for cell in self.cells[: len(exhibit.screeners)])
         }
         self.tied: dict[str, None] = {}  # settings that change with the placed ones, and so have no place
+        settings = [key for key in placed if key not in (DESIGN, SCREENER, METRIC)]
+        screeners = {label: self._screener_heading(label, placed) for label in self._screeners}
         self._rest = {
-            DESIGN: self._design_headings([key for key in placed if key not in (DESIGN, SCREENER, METRIC)]),
-            SCREENER: {label: self._screener_heading(label, placed) for label in self._screeners},
+            DESIGN: _told_apart(self._design_headings(settings), self._designs, settings),
+            SCREENER: _told_apart(screeners, self._screeners, settings),
         }
         self._levels: dict[str, dict[Any, Level]] = {}
 
@@ -71,14 +74,18 @@ class Placing:
     def mention(self) -> str:
         """With the settings of its grid that are held at one value."""
         bases, grid = list(by_base(self.designs)), self.designs[0].grid
-        held = [key for key in grid if len(bases) == 1 and _count(self._designs, [key]) == 1]
+        held = [key for key in grid if len(bases) == 1 and _count(self._designs.values(), [key]) == 1]
         settings = joined(self._names.assignment(key, grid[key]) for key in held)
         return mention(bases, self._names) + (" (" + settings + ")" if settings else "")
 
     @property
+    def only_screener(self) -> str:
+        return "" if self.varies(SCREENER) else next(iter(self._rest[SCREENER].values()))
+
+    @property
     def scope(self) -> str:
         """As in "over 100 replications", with the screener if there is only one."""
-        own = "" if self.varies(SCREENER) else " of " + next(iter(self._rest[SCREENER].values()))
+        own = " of " + self.only_screener if self.only_screener else ""
         return f"over {replications_text(self._results.manifest, self.designs)}" + own
 
     @property
@@ -91,16 +98,23 @@ class Placing:
         )
         return joined(described, " ") if len(bases) <= _DESIGNS_DESCRIBED else ""
 
+    def tied_to(self, factors: Sequence[str]) -> list[str]:
+        """Those of the `tied` settings that these factors alone decide, within each grid."""
+        keys = [key for key in factors if key not in (DESIGN, SCREENER, METRIC)]
+        grids = [[self._designs[design.name] for design in own] for own in by_base(self.designs).values()]
+        return [key for key in self.tied if all(_count(own, [*keys, key]) == _count(own, keys) for own in grids)]
+
     def _design_headings(self, placed: Sequence[str]) -> dict[str, str]:
         headings, bases = dict[str, str](), by_base(self.designs)
         for base, own in bases.items():
-            members = {design.name: self._designs[design.name] for design in own}
-            keys = dict.fromkeys(key for design in own for key in design.grid if key not in placed)
+            members = [self._designs[design.name] for design in own]
+            keys = [key for whole in varied_keys(own) for key in _parts_of(whole, placed, members) if key not in placed]
             # One that goes with the placed ones, as in `cases`, would leave each of their values a place to itself.
             left = [key for key in keys if _count(members, [*placed, key]) > _count(members, placed)]
             self.tied |= {key: None for key in keys if key not in left and _count(members, [key]) > 1}
-            for design in own:
-                settings = [self._names.assignment(key, design.grid[key]) for key in left if key in design.grid]
+            for design, member in zip(own, members, strict=True):
+                values = {key: member.settings[key] for key in left if key in member.settings}
+                settings = [self._names.assignment(key, value) for key, value in values.items()]
                 named = len(bases) > 1 or not settings
                 headings[design.name] = joined([self._names.label(base) if named else "", *settings])
         return headings
@@ -113,5 +127,19 @@ class Placing:
         return self._names.label(own.base) + " (" + joined(left) + ")" if left else self._names.label(own.base)
 
 
-def _count(members: Mapping[str, Member], keys: Sequence[str]) -> int:
-    return len({tuple(own.settings.get(key) for key in keys) for own in members.values()})
+def _count(members: Iterable[Member], keys: Sequence[str]) -> int:
+    return len({tuple(own.settings.get(key) for key in keys) for own in members})
+
+
+def _parts_of(key: str, placed: Sequence[str], members: Sequence[Member]) -> list[str]:
+    """A whole generator, if one of its parameters is placed, as its kind and its others."""
+    if not any(own.startswith(f"{key}.") for own in placed):
+        return [key]
+    return [*{own: None for member in members for own in member.settings if own.startswith(f"{key}.")}]
+
+
+def _told_apart(headings: Mapping[str, str], members: Mapping[str, Member], placed: Collection[str]) -> dict[str, str]:
+    """Where two would still share a place, their full names."""
+    places = {name: (headings[name], *map(own.settings.get, placed)) for name, own in members.items()}
+    counts = Counter(places.values())
+    return {name: heading if counts[places[name]] == 1 else name for name, heading in headings.items()}

@@ -4,7 +4,7 @@ import itertools
 import math
 import os
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -122,17 +122,20 @@ def shown(value: Any, above: str = "") -> Any:
     return str(value).removeprefix(above)
 
 
-def settings_of(spec: Mapping[str, Any], grid: Mapping[str, Any]) -> dict[str, Any]:
-    """All that a design gives, by the keys that a grid would have, and with its own grid's first."""
-    found: dict[str, Any] = {}
-    for role, part in spec.items():
-        params = part if isinstance(part, Mapping) else {"kind": part}
-        found |= {role if key == "kind" else f"{role}.{key}": shown(value) for key, value in params.items()}
-    return dict(grid) | {key: value for key, value in found.items() if key not in grid}
-
-
 def name_with(base: str, values: Mapping[str, Any]) -> str:
     return f"{base} ({', '.join(f'{key}={value}' for key, value in values.items())})" if values else base
+
+
+def told_apart(cells: Sequence[tuple[str, int, bool]]) -> list[str]:
+    """Base names, from each cell's own, its entry's position and whether that has a grid.
+
+    Entries of one name would pass for one grid. So one with no grid keeps the name, or else the first does.
+    """
+    entries: dict[str, list[int]] = {}
+    for base, position, _ in sorted(dict.fromkeys(cells), key=lambda cell: cell[2]):
+        entries.setdefault(base, []).append(position)
+    numbers = (entries[base].index(position) for base, position, _ in cells)
+    return [f"{base} #{number + 1}" if number else base for (base, *_), number in zip(cells, numbers, strict=True)]
 
 
 def checked_name(value: Any, key: str) -> str:

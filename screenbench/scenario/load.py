@@ -20,7 +20,7 @@ from screenbench.scenario.bundled import bundled_scenarios
 from screenbench.scenario.cells import expand, variation_of
 from screenbench.scenario.designs import check_signal
 from screenbench.scenario.document import read_document
-from screenbench.scenario.grids import checked_name
+from screenbench.scenario.grids import checked_name, told_apart
 from screenbench.scenario.model import NamedDesign, NamedScreener, Scenario
 from screenbench.scenario.report import REPORT_KEYS, coverage_sizes, report_options
 from screenbench.scenario.screeners import named_screeners, to_add
@@ -117,7 +117,7 @@ def _build(content: Any, overrides: Mapping[str, Any], added: Sequence[_Added], 
     with within("report"):
         known = Vocabulary(
             {own.name: design_member(own.base_name, own.grid, own.design.spec()) for own in designs},
-            {label: screener_member(own.base_label, own.grid) for label, own in screeners.items()},
+            {label: screener_member(own.base_label, own.grid, own.method.spec()) for label, own in screeners.items()},
             {own.name: own.design.family for own in designs},
             metrics,
             sizes,
@@ -182,14 +182,16 @@ def _designs(
             total += variation_of(spec).count
             limits.enforce(total, limits.DESIGNS, "designs, counting each grid cell,", "grid")
     designs: dict[str, NamedDesign] = {}
+    positions: dict[str, int] = {}
     for position, spec in enumerate(specs):
         with within(position):
             for named in expand(spec, f"design {position + 1}", screeners, columns, registry):
                 if named.name in designs:
                     raise InputError(f"the design {named.name!r} is listed twice", "name")
                 _check_feasible(named, screeners)
-                designs[named.name] = named
-    return tuple(designs.values())
+                designs[named.name], positions[named.name] = named, position
+    bases = told_apart([(own.base_name, positions[own.name], bool(own.grid)) for own in designs.values()])
+    return tuple(replace(own, base_name=base) for own, base in zip(designs.values(), bases, strict=True))
 
 
 def _check_feasible(named: NamedDesign, screeners: Mapping[str, NamedScreener]) -> None:

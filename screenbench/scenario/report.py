@@ -80,7 +80,10 @@ def report_options_in(file: pathlib.Path, manifest: Manifest, metrics: Sequence[
         with within("report"):
             known = Vocabulary(
                 {own.name: design_member(own.base_name, own.grid, own.spec) for own in manifest.designs},
-                {own.label: screener_member(own.base_label or own.label, own.grid) for own in manifest.screeners},
+                {
+                    own.label: screener_member(own.base_label or own.label, own.grid, own.spec)
+                    for own in manifest.screeners
+                },
                 {own.name: own.response_family for own in manifest.designs},
                 metrics,
                 coverage_sizes(given),

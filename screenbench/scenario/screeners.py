@@ -4,6 +4,7 @@ import difflib
 import os
 import pathlib
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from screenbench._base import limits
@@ -12,7 +13,7 @@ from screenbench._base.parameters import spelling, with_known_keys
 from screenbench.plugins.loading import file_plugin
 from screenbench.plugins.registry import Registry
 from screenbench.scenario.document import inline_spec
-from screenbench.scenario.grids import Variation, checked_name, name_with, shown
+from screenbench.scenario.grids import Variation, checked_name, name_with, shown, told_apart
 from screenbench.scenario.model import NamedScreener
 from screenbench.screening.method import Method, Screener
 from screenbench.screening.resolve import resolve_method
@@ -39,7 +40,9 @@ def named_screeners(specs: list[Any], registry: Registry) -> dict[str, NamedScre
             for named in _variants(spec, variation, position, registry):
                 if screeners.setdefault(named.label, named) is not named:
                     raise InputError(f"the label {named.label!r} is used twice; give each screener its own `label`")
-    return screeners
+    varied = [own for own in screeners.values() if own.grid]  # one with no grid goes by its label anyway
+    bases = told_apart([(own.base_label, own.position, True) for own in varied])
+    return screeners | {own.label: replace(own, base_label=base) for own, base in zip(varied, bases, strict=True)}
 
 
 def _without_grid(spec: Any, registry: Registry) -> tuple[Mapping[str, Any], Variation]:

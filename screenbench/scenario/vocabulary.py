@@ -10,7 +10,7 @@ from screenbench._base.parameters import spelling
 from screenbench.metrics.builtin import applies
 from screenbench.metrics.metric import QUANTILES
 from screenbench.metrics.ranking import MOST_INCLUSIONS, coverage_name, inclusion_name
-from screenbench.scenario.grids import settings_of
+from screenbench.scenario.settings import parameters_of, settings_of
 from screenbench.store.manifest import MetricEntry
 from screenbench.store.options import DESIGN, METRIC, OF_SCREENER, SCREENER
 
@@ -39,7 +39,7 @@ class Vocabulary:
 
     @cached_property
     def factors(self) -> list[str]:
-        fixed = {key: None for design in self.designs.values() for key in design.settings}
+        fixed = {key: None for own in (*self.designs.values(), *self.screeners.values()) for key in own.settings}
         return [*dict.fromkeys([SCREENER, DESIGN, METRIC, *self._varied, *fixed])]
 
     @cached_property
@@ -89,6 +89,6 @@ def design_member(base: str, grid: Mapping[str, Any], spec: Mapping[str, Any]) -
     return Member(base, grid, settings_of(spec, grid), (spec["n"], spec["d"]))
 
 
-def screener_member(base: str, grid: Mapping[str, Any]) -> Member:
+def screener_member(base: str, grid: Mapping[str, Any], spec: Mapping[str, Any]) -> Member:
     factors = {OF_SCREENER + key: value for key, value in grid.items()}
-    return Member(base, factors, factors)
+    return Member(base, factors, parameters_of(spec, OF_SCREENER) | factors)
