@@ -110,9 +110,10 @@ def read_cells(store: Store, manifest: Manifest) -> Iterator[Cell]:
         truths = store.truths(design.key, manifest.replications_of(design))
         checksum = hashlib.sha256("".join(truths[k].checksum for k in sorted(truths)).encode()).hexdigest()[:16]
         supports = {tuple(truth.support.tolist()) for truth in truths.values()}
-        for screener in manifest.screeners:
-            cell = _read_cell(store, manifest, design, screener, truths, checksum, metrics)
-            _count_failures(cell, entries)
+        cells = [_read_cell(store, manifest, design, own, truths, checksum, metrics) for own in manifest.screeners]
+        rates = [entry for entry in entries if entry.kind == "rate" and not _is_undefined(entry.name, cells)]
+        for cell in cells:
+            _count_failures(cell, rates)
             _drop_short_rankings(cell, manifest)
             cell.true_columns = list(next(iter(supports))) if len(supports) == 1 else None
             cell.true_count = max(map(len, supports), default=0)
@@ -179,11 +180,15 @@ def _read_cell(
     return cell
 
 
-def _count_failures(cell: Cell, metrics: list[MetricEntry]) -> None:
+def _is_undefined(metric: str, cells: list[Cell]) -> bool:
+    """On their design, as far as any finished fit shows."""
+    return any(cell.finished.any() for cell in cells) and all(np.isnan(cell.values[metric]).all() for cell in cells)
+
+
+def _count_failures(cell: Cell, rates: list[MetricEntry]) -> None:
     """In a rate, a failure counts as the worse answer."""
-    for entry in metrics:
-        if entry.kind == "rate":
-            cell.values[entry.name][np.isin(cell.status, FAILURES)] = 100.0 if entry.better == "lower" else 0.0
+    for entry in rates:
+        cell.values[entry.name][np.isin(cell.status, FAILURES)] = 100.0 if entry.better == "lower" else 0.0
 
 
 def _drop_short_rankings(cell: Cell, manifest: Manifest) -> None:

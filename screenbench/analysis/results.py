@@ -145,7 +145,8 @@ class Analysis:
     def designs_pooled_for(self, metric: str) -> list[str]:
         # With no true variable, selecting nothing has full coverage.
         with_signal = list(filter(self.has_signal, self.distinct_designs)) if is_coverage(metric) else []
-        return with_signal or self.distinct_designs
+        designs = with_signal or self.distinct_designs
+        return [name for name in designs if any(c.defined(metric).size for c in self.cells[name].values())] or designs
 
     def has_signal(self, design: str) -> bool:
         return any(cell.true_count for cell in self.cells[design].values())

@@ -71,10 +71,11 @@ def cautions(results: Analysis) -> Iterator[str]:
             "Test figures are then those of the selection's refit in the design's own family."
         )
     needed = replications_to_separate(len(results.ranked), len(results.focus))
-    if min(map(results.manifest.replications_of, results.manifest.designs)) < needed:
+    if few := [design.name for design in results.manifest.designs if results.manifest.replications_of(design) < needed]:
+        where = "a design" if len(few) == len(results.cells) else listing(few)
         yield (
-            f"Within a design, no test can separate so many screeners with fewer than {needed} replications, "
-            "so none is marked."
+            f"Within {where}, no test can separate so many screeners with fewer than {needed} replications, "
+            f"so none is marked{' there' * (len(few) < len(results.cells))}."
         )
     if results.was_busy:
         yield (

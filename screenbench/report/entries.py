@@ -108,4 +108,8 @@ def _quantile(results: Analysis, cell: Cell, column: str) -> Entry:
 
 
 def quantile_entry(value: float) -> Entry:
-    return Entry("∞", math.inf) if math.isnan(value) else Entry(f"{round(value, 1):g}", value)
+    return (
+        Entry("∞", math.inf)
+        if math.isnan(value)
+        else Entry(f"{value:.3g}" if abs(value) < 10 else f"{round(value, 1):g}", value)
+    )

@@ -15,6 +15,9 @@ _DESIGNS_NAMED = 12
 
 def focus_blocks(results: Analysis, *, most_rows: int | None = None) -> Iterator[Block]:
     for label in results.manifest.report.focus:
+        if label not in results.ranked:
+            yield Paragraph(f"{label} is a reference, and so is not tested against any rival.")
+            continue
         metric = metric_for(results, label)
         if not (found := list(duels(results, label, metric))):
             yield Paragraph(

@@ -44,9 +44,13 @@ def paragraph(text: str) -> str:
 
 
 def figure_float(picture: Picture) -> str:
+    caption_lines = (
+        1.2 * splitting.ems(picture.caption) / ems_for(INCHES["page" if picture.inches > _COLUMN else "column"])
+    )
+    share = max(0.94 - 1.1 * caption_lines / _LINES, 0.3)  # of the page, that the caption leaves
     lines = [
         rf"\includegraphics[width=\ifdim\linewidth<{picture.inches:g}in\linewidth\else{picture.inches:g}in\fi,"
-        rf"height=0.9\textheight,keepaspectratio]{{figures/{picture.name}.pdf}}",
+        rf"height={share:.2f}\textheight,keepaspectratio]{{figures/{picture.name}.pdf}}",
         rf"\caption{{{escape(picture.caption)}}}\label{{fig:{picture.name}}}",
     ]
     return _HEADER + _float("figure", picture.inches > _COLUMN, lines)

@@ -45,7 +45,10 @@ def never_exact(results: Analysis, designs: Sequence[DesignEntry]) -> list[str]:
 def pivot(results: Analysis, names: Names, options: TableOptions) -> Table:
     is_usual, options = not options.metrics, _completed(results, options)
     placing = Placing(results, names, options, [*options.rows, *options.columns])
-    rows, columns, placed = list(options.rows), list(options.columns), [*options.rows, *options.columns]
+    # A setting that changes with the placed ones stands beside them.
+    down = placing.tied_to(options.rows)
+    rows, columns = [*options.rows, *down], [*options.columns, *(key for key in placing.tied if key not in down)]
+    placed = [*rows, *columns]
     if SCREENER not in placed and placing.varies(SCREENER):
         rows.append(SCREENER)
     bands = [METRIC] * (METRIC not in placed) + [DESIGN] * (DESIGN not in placed and placing.varies(DESIGN))
@@ -99,7 +102,7 @@ def _completed(results: Analysis, options: TableOptions) -> TableOptions:
     if columns == [METRIC] or rows == [METRIC]:
         usual = [name for design in designs for name in main_metrics(results, design)]
     else:
-        usual = [*usual_rates(results, designs), "model_size", *asked_for(results)]
+        usual = [*usual_rates(results, designs), "model_size", *asked_for(results, designs)]
     return replace(options, rows=rows, columns=columns, metrics=options.metrics or [*dict.fromkeys(usual)])
 
 
@@ -140,6 +143,7 @@ def _with_notes(results: Analysis, placing: Placing, options: TableOptions, tabl
     shown = [entry for row in table.rows for entry in row]
     notes = [
         placing.description,
+        "The screener is " + placing.only_screener + "." if options.caption and placing.only_screener else "",
         table.notes,
         *(_spread_key(kinds) if is_spread else _largest_errors(results, placing.cells, options.metrics)),
         "A metric with quantiles is given by its median" + ", between its 5% and 95% quantiles" * is_spread + "."

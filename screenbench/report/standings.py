@@ -1,7 +1,7 @@
 """The table of ranks over all designs."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +14,8 @@ from screenbench.analysis.standings import Standing
 from screenbench.report import entries
 from screenbench.report.document import Entry, Table
 from screenbench.report.entries import ABSENT
-from screenbench.report.wording import heading, measure
+from screenbench.report.wording import heading, measure, title
+from screenbench.store.manifest import MetricEntry
 
 Pooled = Callable[[Contest, str], Entry]  # a screener's figure over all designs
 
@@ -24,20 +25,22 @@ def pooled(results: Analysis, label: str, metric: str) -> Floats:
     return np.concatenate([cells[label].defined(metric) for cells in results.cells.values()])
 
 
-def pooled_entry(results: Analysis, contest: Contest, label: str) -> Entry:
-    metric = contest.metric
+def pooled_entry(results: Analysis, metric: MetricEntry, label: str) -> Entry:
     cells = [results.cells[design][label] for design in results.designs_pooled_for(metric.name)]
     cells = [cell for cell in cells if not cell.untried]
+    if not any(cell.defined(metric.name).size for cell in cells):
+        return ABSENT
     if metric.kind == "quantiles":
         ordered = np.sort(np.concatenate([cell.ordered(metric.name) for cell in cells]))
         return entries.quantile_entry(censored_quantile(ordered, 0.5))
     groups = [values for cell in cells if (values := cell.defined(metric.name)).size]
     count = sum(map(len, groups))
+    mean = float(np.concatenate(groups).mean())
     if metric.kind == "rate":
-        return entries.rate_entry(contest.mean(label), count)
+        return entries.rate_entry(mean, count)
     # The designs are fixed, so only the spread within each one is Monte Carlo error.
     error = math.hypot(*(len(values) * mean_and_error(values)[1] for values in groups)) / count
-    return entries.mean_entry(contest.mean(label), error, entries.PLACES.get(metric.name))
+    return entries.mean_entry(mean, error, entries.PLACES.get(metric.name))
 
 
 def overall_table(results: Analysis, mark: str = "Bold") -> Table:
@@ -45,10 +48,22 @@ def overall_table(results: Analysis, mark: str = "Bold") -> Table:
     for label in (screener.label for screener in results.manifest.screeners):
         failed = sum(cells[label].failed for cells in results.cells.values())
         costs[label] = cost_entries(pooled(results, label, "model_size"), pooled(results, label, "seconds"), failed)
-    table = standings_table(results.standings, costs, lambda own, label: pooled_entry(results, own, label), mark)
+    table = standings_table(results.standings, costs, lambda own, label: pooled_entry(results, own.metric, label), mark)
     weights = "" if results.manifest.has_equal_replications else ", each weighted by its replications"
     pooling = f"All designs pooled{weights}" if len(results.cells) > 1 else "Standings"
-    return replace(table, caption=f"{pooling}, {table.caption}")
+    return replace(table, caption=f"{pooling}, {table.caption}", notes=" ".join([*_exceptions(results), table.notes]))
+
+
+def _exceptions(results: Analysis) -> Iterator[str]:
+    """To all designs being pooled."""
+    distinct = len(results.distinct_designs)
+    if distinct < len(results.cells):
+        yield f"Designs that differ only in name count once, which leaves {distinct}."
+    for name, contest in results.standings[0].contests.items():
+        if (used := len(results.designs_pooled_for(name))) < distinct:
+            yield f"{title(name)} is over the {used} of them where it has a meaning."
+        if not contest.labels and results.standings[0].contests["coverage"].labels:
+            yield f"{title(name)} is not defined on any design."
 
 
 def cost_entries(sizes: Floats, times: Floats, failed: int) -> list[Entry]:
@@ -74,7 +89,9 @@ def standings_table(
             rows.append([Entry(label), rank, *figures, *costs[label]])
     if references := [label for label in costs if not any(label in own.labels for own in standings)]:
         bands[len(rows)] = "Not ranked"
-        rows += [[Entry(k), Entry("reference", math.nan), *[ABSENT] * len(metrics), *costs[k]] for k in references]
+        for label in references:
+            figures = [figure(contest, label) for contest in standings[0].contests.values()]
+            rows.append([Entry(label), Entry("reference", math.nan), *figures, *costs[label]])
     apart = len(standings) > 1
     screens = (
         "A screen keeps a set number of variables, and a selector chooses how many; each is tested against its like. "

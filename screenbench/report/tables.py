@@ -26,16 +26,17 @@ def key(results: Analysis, mark: str = "Bold") -> str:
     )
 
 
-def asked_for(results: Analysis) -> list[str]:
+def asked_for(results: Analysis, designs: Sequence[DesignEntry]) -> list[str]:
     """The metrics that the scenario names or adds."""
     report, added = results.manifest.report, results.manifest.plugin_metrics
-    return [*filter(None, [report.rank_by]), *map(coverage_name, report.coverage_at), *(m.name for m in added)]
+    ranking = [report.rank_by] * any(applies(report.rank_by, design.response_family) for design in designs)
+    return [*filter(None, ranking), *map(coverage_name, report.coverage_at), *(m.name for m in added)]
 
 
 def main_metrics(results: Analysis, design: DesignEntry) -> list[str]:
     tests = ("test_auc", "test_concordance", "test_error_rate", "test_deviance")
     headline = [name for name in tests if applies(name, design.response_family)][:1]
-    return list(dict.fromkeys([*MAIN_METRICS, *headline, *asked_for(results)]))
+    return list(dict.fromkeys([*MAIN_METRICS, *headline, *asked_for(results, [design])]))
 
 
 def main_table(results: Analysis, design: DesignEntry) -> Table:

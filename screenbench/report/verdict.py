@@ -19,6 +19,9 @@ _NEVER = {"correctly_fitted": "selected exactly the true model", "coverage": "ke
 
 def verdict(results: Analysis) -> Iterator[str]:
     complete = [label for standing in results.standings for label in standing.contests["coverage"].labels]
+    if not results.ranked:
+        yield "A reference is never ranked, and there is no other screener."
+        return
     if not complete:
         yield "No screener has a complete set of fits, so none can be ranked."
         return
@@ -35,7 +38,17 @@ def verdict(results: Analysis) -> Iterator[str]:
     }
     leads = [results.leads[name][errors[name]] for name in results.distinct_designs if errors[name] in results.metrics]
     if contested := [lead for lead in leads if lead.marked or len(lead.leaders) > 1]:
-        yield f"Prediction: {_lowest_error(contested[0]) if len(contested) == 1 else _lowest_errors(contested)}"
+        told = _lowest_error(contested[0]) if len(contested) == 1 else _lowest_errors(contested)
+        yield f"Prediction: {told}{_set_aside(results)}"
+
+
+def _set_aside(results: Analysis) -> str:
+    """A mean over a few fits can flatter, so a contest does not let it lead."""
+    found: dict[str, None] = {}
+    for cells in results.cells.values():
+        finished = {label: int(cells[label].finished.sum()) for label in results.ranked}
+        found |= {label: None for label, count in finished.items() if 0 < count < max(finished.values()) / 2}
+    return f" This sets {listing(list(found))} aside where under half as many fits finished." if found else ""
 
 
 def _told(standing: Standing, *, alone: bool) -> list[str]:
@@ -51,7 +64,9 @@ def _sentence(results: Analysis, standing: Standing, contest: Contest) -> str:
     if metric in _NEVER and not contest.means.any():
         other = " other" * (not apart and len(contest.labels) < len(results.manifest.screeners))
         return f"{opening}: {'none' if apart else f'no{other} screener'} ever {_NEVER[metric]}."
-    over = f"{',' * apart} over all designs" * (len(results.cells) > 1)
+    used = len(results.designs_pooled_for(metric))
+    which = "all designs" if used == len(results.cells) else f"{used} of the {len(results.cells)} designs"
+    over = f"{',' * apart} over {which}" * (len(results.cells) > 1)
     aside = _sizes if is_coverage(metric) else _cost
     return f"{opening}{over}: {_lead(results, contest)} {aside(results, contest.lead)}".strip()
 
@@ -60,7 +75,9 @@ def _lead(results: Analysis, contest: Contest) -> str:
     (best, *tied), runner_up = contest.lead.leaders, contest.lead.runner_up
     unit = "%" * is_percentage(contest.metric.name, contest.metric.kind)
     what = {"correctly_fitted": " correctly fitted", "coverage": " coverage"}.get(contest.metric.name, "")
-    figures = sorted((pooled_entry(results, contest, label) for label in contest.lead.leaders), key=attrgetter("value"))
+    figures = sorted(
+        (pooled_entry(results, contest.metric, label) for label in contest.lead.leaders), key=attrgetter("value")
+    )
     span = " to ".join(dict.fromkeys([figures[0].text, figures[-1].text])) + unit + what
     if runner_up is None:
         return (
@@ -68,7 +85,7 @@ def _lead(results: Analysis, contest: Contest) -> str:
             if tied
             else f"{best} has {span}."
         )
-    second = f"{runner_up} with {pooled_entry(results, contest, runner_up).text}{unit}"
+    second = f"{runner_up} with {pooled_entry(results, contest.metric, runner_up).text}{unit}"
     if tied:
         return f"{listing(contest.lead.leaders)} share the lead, with {span}; next is {second}."
     return f"{best} leads with {span}, ahead of {second}."

@@ -232,3 +232,45 @@ def test_a_mistake_is_found_before_any_fit_with_its_line(tmp_path, block, messag
     text = yaml.safe_dump(STUDY, default_flow_style=False) + f"report:\n  {block}\n"
     with pytest.raises(InputError, match=rf"line {text.count(chr(10))}: .*{message}"):
         load_scenario(write(tmp_path / "s.yaml", text))
+
+
+def run_with(folder, designs, screeners=("omp", "sis"), **report):
+    own = [{"d": 30, "coefficients": {"kind": "fixed", "values": [2, -2]}} | design for design in designs]
+    scenario = {"replications": 4, "designs": own, "screeners": list(screeners), "report": NO_FIGURES | report}
+    return screenbench.run(scenario, folder, jobs=1)
+
+
+def test_entries_of_one_name_are_kept_apart(tmp_path):
+    designs = [{"name": "A", "grid": {"n": [30, 60]}}, {"name": "A", "n": 30, "noise": {"sigma": 6}}]
+    screeners = [{"method": "sis", "grid": {"size": [2, 5]}}, {"method": "sis", "then": "lasso", "grid": {"size": [9]}}]
+    tables = [{"columns": ["n", "size"], "metrics": "estimation_error"}]
+    results = run_with(tmp_path, designs, screeners, tables=tables)
+    own = pivot(results, Names(), results.manifest.report.tables[0])
+    assert list(own.bands.values()) == ["Estimation error, A #2", "Estimation error, A"]
+    assert sorted(e.value for row in own.rows for e in row[1:] if e.text) == sorted(results.summary["estimation_error"])
+    assert "sis with size = 2 or 5 and sis #2 (sis with size = 9, then lasso)" in (tmp_path / "report.html").read_text()
+
+
+def test_what_changes_with_a_setting_is_said(tmp_path):
+    designs = [
+        {"name": "A", "cases": [{"n": 30, "noise.sigma": 1}, {"n": 60, "noise.sigma": 4}]},
+        {"name": "B", "d": "2n", "grid": {"n": [30, 60]}},
+        {"name": "C", "n": 30, "grid": {"noise": [{"sigma": 2}, {"snr": 3}]}},
+    ]
+    tables = [{"designs": ["A", "B"], "columns": "n", "metrics": "coverage"}, {"where": {"sigma": 1, "n": 60}}]
+    figures = [{"x": "n", "designs": ["A", "B"], "metric": "coverage"}]
+    results = run_with(tmp_path, designs, tables=tables, figures=figures)
+    own = pivot(results, Names(), results.manifest.report.tables[0])
+    assert {"n = 60, σ = 4, d = 30", "n = 60, σ = 1, d = 120"} < set(own.full_headers)
+    assert results.manifest.report.tables[1].designs == ["B (n=60)"]  # whose σ is the default
+    page = (tmp_path / "report.html").read_text()
+    assert ">n, and with it σ and d<" in page
+    assert "(n, d) = (30, 60) and (60, 120)" in page
+    assert "normal noise (σ = 2) or normal noise (SNR = 3)" in page
+
+
+def test_a_ranking_metric_that_only_some_designs_have_says_so(tmp_path):
+    designs = [{"name": "G", "grid": {"n": [30, 40]}}, {"name": "B", "n": 50, "response": "binomial"}]
+    text = " ".join(repr(run_with(tmp_path, designs, rank_by="test_auc", figures=None)).split())
+    assert "Test AUC over 1 of the 3 designs" in text
+    assert "Test AUC is over the 1 of them where it has a meaning" in text

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,7 +12,7 @@ from screenbench.analysis.estimates import estimate
 from screenbench.analysis.results import Analysis
 from screenbench.metrics.builtin import applies
 from screenbench.report.cautions import remarks
-from screenbench.report.descriptions import by_base, combinations
+from screenbench.report.descriptions import by_base
 from screenbench.report.document import Picture
 from screenbench.report.figures import axes
 from screenbench.report.figures.canvas import Canvas, pictures, shifts
@@ -28,11 +29,13 @@ _LOG_RATIO = 20  # of the largest to the smallest, from which a scale is logarit
 
 class Curves:
     def __init__(self, results: Analysis, names: Names, palette: Palette, options: FigureOptions) -> None:
-        self._results, self._names, self._options = results, names, options
+        families = {name: results.cells[name][options.screeners[0]].design.response_family for name in options.designs}
+        designs = [name for name, own in families.items() if any(applies(metric, own) for metric in options.metrics)]
+        self._results, self._names, self._options = results, names, (options := replace(options, designs=designs))
         placed = [options.x, options.lines, *options.panels]
         self._placing = placing = Placing(results, names, options, placed)
         left = [own for own in (DESIGN, SCREENER) if own not in placed and placing.varies(own)]
-        self._factors = [METRIC] * (METRIC not in placed) + left + options.panels
+        self._factors = [METRIC] * (METRIC not in placed) + left + options.panels + placing.tied_to(options.panels)
         points: dict[tuple[Level, ...], dict[Level, dict[Level, Sequence[float]]]] = {}
         metrics, owners = {}, dict[Level, str]()
         for metric in options.metrics:
@@ -56,10 +59,15 @@ class Curves:
                 for panel in self._panels
             ]
         )
+        self._is_present = np.array(
+            [[[x in points[panel].get(line, {}) for x in self._xs] for line in self._lines] for panel in self._panels]
+        )
         if options.lines != SCREENER:
             owners = {line: line.heading for line in self._lines}
             palette = Palette(list(owners.values()))
-        is_joined = self._is_numeric or options.x.startswith(OF_SCREENER)
+        is_joined = self._is_numeric or (
+            options.x.startswith(OF_SCREENER) and all(isinstance(x.value, str) for x in xs)
+        )
         self._styles = {
             own.heading: (palette.line if is_joined else palette.points)(owners[own]) for own in self._lines
         }
@@ -71,6 +79,7 @@ class Curves:
         y_labels = [panel[by_metric].heading for panel in self._panels]
         # Of several, each is named where it is drawn.
         design = capitalised(placing.mention) if len(by_base(placing.designs)) == 1 else ""
+        design = joined([design, placing.only_screener if options.lines != SCREENER else ""])
         last = len({panel[-1] for panel in self._panels})
         layout = Layout(
             titles if any(titles) else [design] * len(titles),
@@ -88,7 +97,7 @@ class Curves:
         x, placing = self._options.x, self._placing
         if x.startswith(OF_SCREENER) and not placing.varies(SCREENER):
             return placing.title(x) + " of " + placing.level(placing.cells[0], SCREENER).heading
-        tied = [placing.title(key) for key in placing.tied if combinations(placing.designs, [x, key]) == len(self._xs)]
+        tied = [placing.title(key) for key in placing.tied if key not in self._factors]
         return placing.title(x) + (", and with it " + listing(tied) if tied else "")
 
     def _caption(self) -> str:
@@ -102,7 +111,10 @@ class Curves:
         kinds = {self._results.metric_of(metric).kind for metric in options.metrics if metric in self._results.metrics}
         bars = "Bars are 95% intervals" + ", and points with quantiles are medians" * ("quantiles" in kinds)
         apart = " Points are shifted sideways, so that none hides another." * (len(self._lines) > 1)
-        notes = remarks(self._results, placing.cells, options.metrics)
+        notes = [*remarks(self._results, placing.cells, options.metrics)]
+        if np.isnan(self._values[self._is_present, 0]).any():
+            worst = ", or is infinite and so the largest of all" * ("quantiles" in kinds)
+            notes.append(f"Where a point is missing, its figure is not defined or not complete{worst}.")
         return joined([*([options.caption] if options.caption else usual), f"{bars}.{apart}", *notes], " ")
 
     def _draw(self, canvas: Canvas, panel: Axes, place: int, _: list[int]) -> None:
@@ -111,13 +123,13 @@ class Curves:
         floor = self._y_axis(panel, self._metrics[place])
         room = 0.55 * least_gap * 72 * canvas.layout.page_width
         apart = shifts(len(self._lines), 2.6, min(room, 14 if self._is_numeric else room))
-        for (label, style), values, shift in zip(self._styles.items(), self._values[place], apart, strict=True):
-            middle, low, high = values.T
-            bars = np.column_stack([np.maximum(low, floor), np.minimum(high, 1e300), np.full(len(x), math.nan)])
-            canvas.plot(
-                panel, label, x.repeat(3), bars.ravel(), (shift, 0), color=style["color"], linewidth=0.5, zorder=1.9
-            )
-            canvas.plot(panel, label, x, middle, (shift, 0), **style)
+        for k, (label, style) in enumerate(self._styles.items()):
+            present, shift = self._is_present[place, k], (apart[k], 0)
+            middle, low, high = self._values[place, k, present].T
+            bars = np.column_stack([np.maximum(low, floor), np.minimum(high, 1e300), np.full(len(middle), math.nan)])
+            thin = {"color": style["color"], "linewidth": 0.5, "zorder": 1.9}
+            canvas.plot(panel, label, x[present].repeat(3), bars.ravel(), shift, **thin)
+            canvas.plot(panel, label, x[present], middle, shift, **style)
 
     def _x_axis(self, panel: Axes, x: Floats) -> float:
         """Gives the least gap between two values, as a share of the panel."""

@@ -8,7 +8,8 @@ from typing import TypeVar
 import numpy as np
 
 from screenbench.analysis.results import Analysis
-from screenbench.report.descriptions import by_base, combinations, varied_keys
+from screenbench.metrics.builtin import applies
+from screenbench.report.descriptions import by_base, combinations, value_of, varied_keys
 from screenbench.report.document import Picture
 from screenbench.report.figures.curves import Curves
 from screenbench.report.figures.designs import DesignFigures
@@ -58,7 +59,12 @@ def _usual_metrics(results: Analysis, designs: Sequence[DesignEntry]) -> list[st
     ]
     rows = [results.rows[cell] for design in designs for cell in results.cells[design.name].values()]
     error = [name for name in errors if any(row[name] > 0 for row in rows)][:1]
-    return [*dict.fromkeys([*filter(None, [results.manifest.report.rank_by]), *usual_rates(results, designs), *error])]
+    ranking = [
+        name
+        for name in [results.manifest.report.rank_by]
+        if name and any(applies(name, d.response_family) for d in designs)
+    ]
+    return [*dict.fromkeys([*ranking, *usual_rates(results, designs), *error])]
 
 
 def _of_design_grids(results: Analysis) -> Iterator[FigureOptions]:
@@ -67,7 +73,7 @@ def _of_design_grids(results: Analysis) -> Iterator[FigureOptions]:
         if not (keys := varied_keys(cells)):
             continue
         counts = {key: combinations(cells, [key]) for key in keys}
-        numeric = [key for key in keys if not any(isinstance(cell.grid.get(key, ""), str) for cell in cells)]
+        numeric = [key for key in keys if not any(isinstance(value_of(cell, key), str) for cell in cells)]
         x = max(numeric or keys, key=counts.__getitem__)
         panels = [key for key in keys if combinations(cells, [x, key]) > counts[x]]
         panels.sort(key=lambda key: counts[key] * (counts[key] <= 4))  # the last runs across
