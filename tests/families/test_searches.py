@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
+from scipy.special import softmax
 
 import likelihoods as truth
+from helpers import raw_path
 from screenbench import screen
+from screenbench_methods.penalised import lasso
 
 FIXED = ["binomial", "poisson", "cox", "multinomial"]  # with no dispersion to estimate
 
@@ -149,3 +152,18 @@ def test_swap_climbs_again_after_dropping_to_a_model_far_behind_the_best():
         X = rng.standard_normal((200, 300))
         y = rng.poisson(np.exp(5 + X[:, :6] @ [-0.54, 0.53, -0.5, -0.48, -0.41, 0.52]))
         assert set(range(6)) <= set(screen(X, y, "swap", family="poisson").support)
+
+
+@pytest.mark.parametrize("n", [41, 42, 65])
+def test_the_grouped_lasso_leaves_out_no_violator_whether_n_is_odd_or_even(n):
+    rng = np.random.default_rng(n)
+    X = rng.standard_normal((n, 90))
+    y = np.digitize(X[:, 0] - X[:, 1] + rng.logistic(size=n), [-1, 1])
+    Z, classes = (X - X.mean(axis=0)) / X.std(axis=0), np.eye(3)[y]
+    grid, coefs = raw_path(X, y, lasso, 15, {"family": "multinomial"})
+    for lam, coef in zip(grid, coefs, strict=True):
+        levels = np.zeros(3)
+        for _ in range(500):  # the intercepts, by gradient steps
+            residual = classes - softmax(levels + Z @ coef.T, axis=1)
+            levels += 2 * residual.mean(axis=0)
+        assert np.linalg.norm(residual.T @ Z / n, axis=0).max() <= lam * (1 + 1e-5)

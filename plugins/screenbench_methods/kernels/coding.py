@@ -47,7 +47,8 @@ def rounded(value: float) -> int:
 
 @kernel
 def encode(vector: Floats, scale: float, out: Array) -> None:
-    for i in range(out.size):
+    """Any padding of `out` past the vector's end is left as it is."""
+    for i in range(min(out.size, vector.size)):
         out[i] = rounded(vector[i] * scale)
 
 
