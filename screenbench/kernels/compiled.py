@@ -12,7 +12,7 @@ from screenbench._base.about import own_files
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_SHARED = ("kernels/*.py", "matrix/*.py", "families/loss.py", "families/kernels/*.py")  # what any kernel may call
+_SHARED = ("kernels/*.py", "matrix/**/*.py", "families/loss.py", "families/kernels/*.py")  # what any kernel may call
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",

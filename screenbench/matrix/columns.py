@@ -1,11 +1,23 @@
 """Reading prepared columns in compiled code."""
 
-from screenbench._base.arrays import Floats, Indices
+import numpy as np
+
+from screenbench._base.arrays import Array, Floats, Indices
 from screenbench.kernels.compiled import kernel
 from screenbench.kernels.vectors import add_multiple, dot, subtract_mean
-from screenbench.matrix.source import Source
+from screenbench.matrix.kernels.reading import read_column
+from screenbench.matrix.source import Reader, Source
 
 _FAR_FROM_ZERO = 100.0  # scales: past this, a mean's own rounding error leaves its column off centre
+
+
+@kernel
+def _read_compact(reader: Reader | None, column: int, rows: Array, every_row: bool, out: Floats) -> bool:
+    """For a dense matrix the compiler drops this."""
+    if reader is None:
+        return False
+    read_column(reader, np.intp(column), rows, every_row, out)  # type: ignore[arg-type]
+    return True
 
 
 @kernel
@@ -13,7 +25,10 @@ def load_column(source: Source, j: int, out: Floats) -> None:
     """Write prepared column j to the start of `out`."""
     matrix, rows, column = source.matrix, source.rows, source.columns[j]
     mean, factor = source.means[j], source.factors[j]
-    if not source.transposed:
+    if _read_compact(source.reader, column, rows, source.every_row, out):
+        for i in range(rows.size):
+            out[i] = (out[i] - mean) * factor
+    elif not source.transposed:
         for i in range(rows.size):
             out[i] = (matrix[rows[i], column] - mean) * factor
     elif source.every_row:

@@ -5,8 +5,8 @@ import numpy as np
 from screenbench._base.arrays import Array, Floats, Indices, read_only
 from screenbench._base.threads import split
 from screenbench.matrix.interface import Moments
-from screenbench.matrix.loading import load
-from screenbench.matrix.source import Source
+from screenbench.matrix.loading import load_raw
+from screenbench.matrix.source import Source, is_every_row, unsigned
 
 
 class Dense:
@@ -30,14 +30,13 @@ class Dense:
         return np.array([cross - total * v.mean() for (_, total, _, cross), v in zip(sums, vectors, strict=True)])
 
     def load(self, rows: Indices, columns: Indices) -> Floats:
-        d, no_basis = len(columns), np.empty((0, len(rows)))
-        return load(self.source(rows, columns, np.zeros(d), np.ones(d), False, no_basis), np.arange(d))
+        return load_raw(self, rows, columns)
 
     def source(
         self, rows: Indices, columns: Indices, means: Floats, factors: Floats, own_means: bool, basis: Floats
     ) -> Source:
         layout = self._stored, self._transposed, self._reads_straight(rows)
-        return Source(*layout, _unsigned(rows), _unsigned(columns), means, factors, own_means, basis)
+        return Source(*layout, unsigned(rows), unsigned(columns), means, factors, own_means, basis)
 
     def _sums(self, rows: Indices, columns: Indices, y: Floats) -> Floats:
         from screenbench.matrix.sums import column_sums, transposed_column_sums
@@ -48,14 +47,10 @@ class Dense:
         out, y = np.empty((4, d)), np.array(y)
         if self._transposed:
             straight = self._reads_straight(rows)
-            split(transposed_column_sums, self._stored, _unsigned(rows), straight, y, out, count=d, cost=n)
+            split(transposed_column_sums, self._stored, unsigned(rows), straight, y, out, count=d, cost=n)
         else:
-            split(column_sums, self._stored, _unsigned(rows), y, out, count=d, cost=n)
+            split(column_sums, self._stored, unsigned(rows), y, out, count=d, cost=n)
         return out if len(columns) == d else out.take(columns, axis=1)
 
     def _reads_straight(self, rows: Indices) -> bool:
-        return self._transposed and len(rows) == self.shape[0] and rows.tobytes() == np.arange(len(rows)).tobytes()
-
-
-def _unsigned(indices: Indices) -> Array:
-    return read_only(np.ascontiguousarray(indices).view(np.uintp))
+        return self._transposed and is_every_row(rows, self.shape[0])

@@ -13,6 +13,7 @@ from screenbench.matrix.source import Source
 from screenbench.matrix.table import Table
 
 BLOCK_ELEMENTS = 1 << 18
+_LITTLE_LEFT = 0.01  # of a column outside the covariates, which a difference would give too few digits of
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ class Frame:
 
     def blocks(self) -> list[Indices]:
         """The column numbers, in runs small enough to load at once."""
-        return _runs(len(self.columns), len(self.rows))
+        return runs(len(self.columns), len(self.rows))
 
     def marginal(self, y: Floats) -> Floats:
         """Each standardised column's xᵀy / n, for a y, or rows of them, with the covariates projected out."""
@@ -55,10 +56,10 @@ class Frame:
 
 def combined(coefs: Floats, load: Callable[[Indices], Floats], n: int) -> Floats:
     """coefs @ load(all), a few vectors of length n at a time."""
-    return sum((coefs[..., run] @ load(run) for run in _runs(coefs.shape[-1], n)), np.zeros((*coefs.shape[:-1], n)))
+    return sum((coefs[..., run] @ load(run) for run in runs(coefs.shape[-1], n)), np.zeros((*coefs.shape[:-1], n)))
 
 
-def _runs(count: int, n: int) -> list[Indices]:
+def runs(count: int, n: int) -> list[Indices]:
     step = max(8, BLOCK_ELEMENTS // n)
     return [np.arange(start, min(start + step, count)) for start in range(0, count, step)]
 
@@ -79,8 +80,11 @@ def standardise(table: Table, rows: Indices, columns: Indices, y: Floats, basis:
     if not len(basis):
         return frame, marginal
 
-    left = np.empty(len(frame.columns))
-    for which in frame.blocks():
+    left = np.ones(len(frame.columns))
+    for direction in basis:
+        left -= len(rows) * np.square(frame.marginal(direction))
+    doubtful = np.flatnonzero(left < _LITTLE_LEFT)
+    for which in (doubtful[run] for run in runs(len(doubtful), len(rows))):
         block = frame.load(which)
         left[which] = np.einsum("ji,ji->j", block, block) / len(rows)
         marginal[which] = block @ y / len(rows)

@@ -21,7 +21,7 @@ class Matrix(Protocol):
 
     @property
     def array(self) -> Array:
-        """Read-only, for a plugin's `data.raw`."""
+        """Read-only, for a plugin's `data.raw`. A compact matrix is spread out for it."""
 
     def moments(self, rows: Indices, columns: Indices, y: Floats) -> Moments:
         """With each column's product with a centred y, since one pass gives that too."""

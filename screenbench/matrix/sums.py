@@ -1,10 +1,11 @@
-"""The compiled pass that gives a dense matrix's moments."""
+"""The compiled passes that give a matrix's moments."""
 
 import numpy as np
 
 from screenbench._base.arrays import Array, Floats
 from screenbench.kernels.compiled import kernel
 from screenbench.kernels.tolerances import CONSTANT, MAX_MAGNITUDE
+from screenbench.matrix.source import Storage
 
 _STRIP = 2048  # columns whose running sums stay in cache while the rows stream past
 
@@ -52,6 +53,38 @@ def transposed_column_sums(
             square += value * value
             cross += value * y[i]
         out[0, j], out[1, j], out[2, j], out[3, j] = shift, total, square, cross
+
+
+@kernel
+def sparse_column_sums(
+    storage: Storage,
+    values: Array,
+    columns: Array,
+    repeats: Floats,
+    y: Floats,
+    n: int,
+    out: Floats,
+    start: int,
+    stop: int,
+) -> None:
+    """`column_sums`, given how often each row is used and its sum of y. A column with a zero needs no shift."""
+    for j in range(start, stop):
+        first, last = storage.starts[columns[j]], storage.starts[np.intp(columns[j]) + 1]
+        own, rows, shift = values[first:last], storage.indices[first:last], 0.0
+        for _ in range(2):
+            total = square = cross = count = 0.0
+            for k in range(own.size):
+                times = repeats[rows[k]]
+                value = own[k] - shift if times else 0.0
+                count += times
+                total += times * value
+                square += times * value * value
+                cross += value * y[rows[k]]
+            out[0, j], out[1, j], out[2, j], out[3, j] = shift, total, square, cross
+            if count < n:
+                break
+            for k in range(own.size):
+                shift = own[k] if repeats[rows[k]] else shift
 
 
 @kernel

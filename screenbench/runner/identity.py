@@ -25,7 +25,7 @@ from screenbench.simulation.seeds import digest
 from screenbench.store.manifest import DesignEntry, Manifest, MetricEntry, ScreenerEntry
 
 _BASE_CODE = ("arrays", "clock", "component", "formula", "parameters", "text", "threads")
-_COMMON_CODE = (*(f"_base/{name}.py" for name in _BASE_CODE), "kernels/*.py", "matrix/*.py", "families/**/*.py")
+_COMMON_CODE = (*(f"_base/{name}.py" for name in _BASE_CODE), "kernels/*.py", "matrix/**/*.py", "families/**/*.py")
 _DATA_CODE = (*_COMMON_CODE, "simulation/*.py", "tables/**/*.py")
 _FIT_CODE = (*_COMMON_CODE, "screening/*.py", "store/record.py", "runner/trial.py")
 

@@ -20,6 +20,7 @@ from screenbench.families.interface import Family, Regression
 from screenbench.families.likelihood import Likelihood
 from screenbench.families.names import Ties
 from screenbench.families.reading import bind
+from screenbench.matrix.compact import Lazy
 from screenbench.matrix.frame import Frame, covariate_basis, standardise
 from screenbench.matrix.interface import Matrix
 from screenbench.matrix.source import Source
@@ -102,6 +103,11 @@ class Data:
     def raw(self) -> Array:
         """The caller's whole matrix. Column j here is (raw[rows, columns[j]] − means[j]) / scales[j]."""
         return self.frame.table.matrix.array
+
+    @property
+    def is_compact(self) -> bool:
+        """Whether X is held as genotypes, small integers or sparse columns, which `raw` would have to spread out."""
+        return isinstance(self.frame.table.matrix, Lazy)
 
     @property
     def rows(self) -> Indices:

@@ -12,8 +12,8 @@ from screenbench.families.interface import Family
 from screenbench.families.labels import code_labels
 from screenbench.families.names import Ties
 from screenbench.families.reading import read_response
-from screenbench.matrix.dense import Dense
-from screenbench.matrix.numbers import as_numbers, row_name
+from screenbench.matrix.kinds import as_matrix
+from screenbench.matrix.numbers import row_name
 from screenbench.matrix.table import Table
 
 MIN_SAMPLES = 4
@@ -56,10 +56,7 @@ def check_group_count(count: int, instead: str) -> None:
 def checked_table(X: Any) -> Table:
     if hasattr(X, "as_table"):  # from `screenbench.read`
         return X.as_table()
-    values = as_numbers(X, "X")
-    if values.ndim != 2 or values.shape[1] == 0:
-        raise InputError(f"X must be a table of samples by predictors; its shape is {values.shape}")
-    return Table(Dense(values), getattr(X, "columns", None), _index(X))
+    return Table(as_matrix(X), getattr(X, "columns", None), _index(X))
 
 
 def check_same_index(X: Any, y: Any, what: str = "y") -> None:

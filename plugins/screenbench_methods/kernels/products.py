@@ -12,44 +12,20 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from screenbench.kernels.lanes import accumulate, add_pairs, address, load, vector
+
 GROUP = 8  # columns that share one reduction
 LANES = 2 * GROUP
 BLOCK = 32  # columns that lie side by side
 _CODE, _SUM = ir.IntType(16), ir.IntType(32)
 
 
-def _vector(bits: int, lanes: int) -> Any:
-    return ir.VectorType(ir.IntType(bits), lanes)
-
-
-def _add_pairs(builder: Any, first: Any, second: Any, count: int) -> Any:
-    """The first `count` sums of neighbouring lanes, for two vectors laid end to end."""
-    even, odd = (builder.shuffle_vector(first, second, _vector(32, count)([*range(k, 2 * count, 2)])) for k in (0, 1))
-    return builder.add(even, odd)
-
-
-def _accumulate(builder: Any, total: Any, first: Any, second: Any) -> None:
-    """Multiply 16-bit lanes, and add each neighbouring two products to a 32-bit lane of the total."""
-    lanes = first.type.count
-    products = builder.mul(*(builder.sext(codes, _vector(32, lanes)) for codes in (first, second)))
-    builder.store(builder.add(builder.load(total), _add_pairs(builder, products, products, lanes // 2)), total)
-
-
-def _at(builder: Any, pointer: Any, kind: Any, offset: Any) -> Any:
-    """The address of the offset-th value of this kind. The kind is spelt out, since LLVM's pointers have none."""
-    return builder.gep(builder.bitcast(pointer, kind.as_pointer()), [offset], source_etype=kind)
-
-
-def _load(builder: Any, pointer: Any, kind: Any, offset: Any) -> Any:
-    return builder.load(_at(builder, pointer, kind, offset), align=2, typ=kind)
-
-
 def _store(builder: Any, sums: Any, pointer: Any, offset: Any) -> None:
-    builder.store(sums, builder.bitcast(_at(builder, pointer, _SUM, offset), sums.type.as_pointer()), align=4)
+    builder.store(sums, builder.bitcast(address(builder, pointer, _SUM, offset), sums.type.as_pointer()), align=4)
 
 
 def _row(builder: Any, array: Any, kind: Any, number: Any) -> Any:
-    return _at(builder, array.data, kind, builder.mul(number, builder.extract_value(array.shape, 1)))
+    return address(builder, array.data, kind, builder.mul(number, builder.extract_value(array.shape, 1)))
 
 
 def _for_arrays(emit: Callable[..., None], *kinds: Any) -> Any:
@@ -67,17 +43,17 @@ def _group_products(_: Any, codes: Any, columns: Any, probe: Any, out: Any, star
     """out[t] = codes[columns[t]] · probe, for the GROUP values of t from `start`."""
 
     def emit(builder: Any, codes: Any, columns: Any, probe: Any, out: Any, start: Any) -> None:
-        integer, kind = start.type, _vector(16, LANES)
-        numbers = [_load(builder, columns.data, _SUM, builder.add(start, integer(k))) for k in range(GROUP)]
+        integer, kind = start.type, vector(16, LANES)
+        numbers = [load(builder, columns.data, _SUM, builder.add(start, integer(k))) for k in range(GROUP)]
         rows = [_row(builder, codes, _CODE, builder.zext(number, integer)) for number in numbers]
-        totals = [cgutils.alloca_once_value(builder, _vector(32, GROUP)(None)) for _ in rows]
+        totals = [cgutils.alloca_once_value(builder, vector(32, GROUP)(None)) for _ in rows]
         with cgutils.for_range(builder, builder.udiv(probe.nitems, integer(LANES))) as loop:
-            weights = _load(builder, probe.data, kind, loop.index)
+            weights = load(builder, probe.data, kind, loop.index)
             for row, total in zip(rows, totals, strict=True):
-                _accumulate(builder, total, _load(builder, row, kind, loop.index), weights)
+                accumulate(builder, total, load(builder, row, kind, loop.index), weights)
         sums = [builder.load(total) for total in totals]
         while len(sums) > 1:
-            sums = [_add_pairs(builder, a, b, GROUP) for a, b in zip(sums[::2], sums[1::2], strict=True)]
+            sums = [add_pairs(builder, a, b, GROUP) for a, b in zip(sums[::2], sums[1::2], strict=True)]
         _store(builder, sums[0], out.data, start)
 
     return _for_arrays(emit, codes, columns, probe, out)
@@ -85,16 +61,16 @@ def _group_products(_: Any, codes: Any, columns: Any, probe: Any, out: Any, star
 
 def _for_probes(count: int) -> Any:
     def emit(builder: Any, codes: Any, probes: Any, out: Any, block: Any) -> None:
-        integer, sums = block.type, _vector(32, 16)
+        integer, sums = block.type, vector(32, 16)
         first, parts = _row(builder, codes, _CODE, block), BLOCK // sums.count
         totals = [[cgutils.alloca_once_value(builder, sums(None)) for _ in range(parts)] for _ in range(count)]
         with cgutils.for_range(builder, builder.udiv(builder.extract_value(probes.shape, 1), integer(2))) as loop:
-            pair = _at(builder, first, _CODE, builder.mul(loop.index, integer(2 * BLOCK)))
+            pair = address(builder, first, _CODE, builder.mul(loop.index, integer(2 * BLOCK)))
             for p in range(count):
-                two = _load(builder, _row(builder, probes, _CODE, integer(p)), _vector(32, 1), loop.index)
-                weights = builder.bitcast(builder.shuffle_vector(two, two, sums(None)), _vector(16, 2 * sums.count))
+                two = load(builder, _row(builder, probes, _CODE, integer(p)), vector(32, 1), loop.index)
+                weights = builder.bitcast(builder.shuffle_vector(two, two, sums(None)), vector(16, 2 * sums.count))
                 for k, total in enumerate(totals[p]):
-                    _accumulate(builder, total, _load(builder, pair, weights.type, integer(k)), weights)
+                    accumulate(builder, total, load(builder, pair, weights.type, integer(k)), weights)
         for p in range(count):
             for k, total in enumerate(totals[p]):
                 offset = builder.add(builder.mul(block, integer(BLOCK)), integer(k * sums.count))
