@@ -14,6 +14,11 @@ from screenbench.api.screen import SeparationWarning, screen
 from screenbench.families.reading import AmbiguousResponse, as_columns
 from screenbench.screening.inputs import MIN_SAMPLES, check_same_index
 
+_AS_IT_LIES = {
+    "dtype": (np.float64, np.float32, np.int8, np.uint8, np.int16, np.uint16, np.bool_),
+    "accept_sparse": ("csc", "csr"),
+}
+
 
 class ScreenerSelector(SelectorMixin, BaseEstimator):
     """Keep the features that a screener selects. If it selects none, pass on one column of zeros.
@@ -40,9 +45,12 @@ class ScreenerSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         check_same_index(X, y)
-        options = {"dtype": (np.float64, np.float32), "ensure_min_samples": MIN_SAMPLES, "multi_output": True}
-        values, response = validate_data(self, X, as_columns(y), **options)
-        named = X if hasattr(X, "iloc") or hasattr(X, "as_table") else values  # so that `keep` can use names
+        if hasattr(X, "as_table"):  # which must not be spread out to be checked
+            named, response = validate_data(self, X, as_columns(y), skip_check_array=True)
+        else:
+            options = {**_AS_IT_LIES, "ensure_min_samples": MIN_SAMPLES, "multi_output": True}
+            values, response = validate_data(self, X, as_columns(y), **options)
+            named = X if hasattr(X, "iloc") else values  # so that `keep` can use names
         given = {"family": self.family, "groups": groups}
         params = {name: value for name, value in given.items() if value is not None} | (self.params or {})
         with warnings.catch_warnings(action="ignore", category=SeparationWarning):  # the next step has its own fit
@@ -53,10 +61,15 @@ class ScreenerSelector(SelectorMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Any:
-        if self.get_support().any():
+        support = self.get_support(indices=True)
+        if hasattr(X, "as_table"):
+            values = validate_data(self, X, skip_check_array=True, reset=False).stored[:, support]
+        elif support.size:
             return super().transform(X)
-        values = validate_data(self, X, dtype=(np.float64, np.float32), reset=False)
-        return np.zeros((len(values), 1), values.dtype)  # so that the next step can still fit its intercept
+        else:
+            values = validate_data(self, X, **_AS_IT_LIES, reset=False)
+        # A column of zeros, so that the next step can still fit its intercept.
+        return values if support.size else np.zeros((values.shape[0], 1), values.dtype)
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         names = super().get_feature_names_out(input_features)
@@ -80,6 +93,7 @@ class ScreenerSelector(SelectorMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
         tags.target_tags.required = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

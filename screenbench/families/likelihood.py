@@ -12,10 +12,11 @@ from screenbench._base import limits
 from screenbench._base.arrays import Floats, Indices, read_only
 from screenbench._base.threads import split
 from screenbench.families.interface import Family, Refit
-from screenbench.families.loss import Loss
+from screenbench.families.loss import Kind, Loss
 from screenbench.kernels.tolerances import EXACT_FIT, IN_SPAN
 from screenbench.matrix.frame import Frame, combined
-from screenbench.matrix.source import Source
+from screenbench.matrix.genotypes import calls_of, levels, tallies
+from screenbench.matrix.source import Source, Storage
 
 _NEAR = 20.0  # in η
 _PASSES = 100  # about how many passes over a column its fit is worth
@@ -122,6 +123,8 @@ class Likelihood:
         from screenbench.families.kernels.newton import fit_with_each_column, work_for
 
         start, out = self.start, np.empty(len(source.columns))
+        if start.loss.kind == Kind.BINOMIAL and len(self._base) == 1 and (calls := calls_of(source)):
+            return start.deviance - self._tallied(calls, source)
 
         def fit_range(first: int, stop: int) -> None:
             loss, design = start.loss.afresh(start.dispersion), np.concatenate([start.design, start.eta[:1]])
@@ -133,6 +136,16 @@ class Likelihood:
         for run in np.array_split(np.arange(len(out)), 1 + len(out) * cost // 2_000_000_000):
             split(_shifted(fit_range, int(run[0])), count=len(run), cost=cost)
         return start.deviance - out
+
+    def _tallied(self, calls: Storage, source: Source) -> Floats:
+        """D for each column of genotypes, whose four values make the fit independent of n."""
+        from screenbench.families.kernels.tallied import fit_tallies
+
+        rows, out = source.rows.view(np.intp), np.empty(len(source.columns))
+        counts, cases = (tallies(calls, own, source.columns) for own in (rows, rows[self.start.loss.y[0] > 0]))
+        x = levels(calls, source.columns, counts) - source.means[:, None]
+        split(fit_tallies, x, counts, cases, float(self.start.coef[0, 0]), out, count=len(out), cost=1000)
+        return out
 
     def refit(self, frame: Frame, which: Indices) -> Refit:
         # On an orthonormal basis of the columns, which gives the shortest solution and loses no digits.

@@ -1,7 +1,8 @@
 """Correlations estimated on 16-bit copies of the vectors, with a bound on their error.
 
-A pass over X is limited by memory traffic, and such a copy is a quarter of X's size. Estimates only rule
-columns out: any that might win is computed again in float64, so the answers are exact.
+A pass over X is limited by memory traffic, and such a copy is a quarter of X's size. A compact X is no larger, so it
+is scanned as it lies, within the same bound. Estimates only rule columns out: any that might win is computed again in
+float64, so the answers are exact.
 """
 
 import math
@@ -16,6 +17,7 @@ from screenbench.kernels.compiled import kernel
 from screenbench.kernels.vectors import dot
 from screenbench.matrix import Source
 from screenbench.matrix.columns import load_column
+from screenbench.matrix.scans import Probes, set_rounded
 
 # Vectors are scaled to this norm, so by Cauchy–Schwarz no inner product overflows 32 bits.
 NORM = 32767.0
@@ -28,7 +30,7 @@ def drive(advance: Callable[[Any, Any, bool], bool], state: Any, copy: Any, scan
 
     `advance(state, copy, pause)` does both in compiled code. On large data it pauses for each scan instead.
     """
-    if copy.codes.size < LARGE:
+    if len(copy.source.rows) * len(copy.source.columns) < LARGE:
         advance(state, copy, False)
         return
     scan(copy)
@@ -68,3 +70,10 @@ def encode_probe(vector: Floats, probe: Array, scales: Floats) -> None:
     encode(vector, NORM / norm, probe)
     error = 0.5 * np.sqrt(probe.size) / NORM  # the most that rounding can move a unit vector
     scales[0], scales[1] = norm / (NORM * NORM), norm * (error * (2 + error) + 1e-6)
+
+
+@kernel
+def lay_out_probe(laid_out: Probes | None, source: Source, number: int, probe: Array) -> None:
+    """For a dense X the compiler drops this."""
+    if laid_out is not None:
+        set_rounded(source, laid_out, number, probe)

@@ -11,7 +11,8 @@ from screenbench import Data
 from screenbench.kernels import Array, Floats, Indices, split
 from screenbench.kernels.compiled import kernel
 from screenbench.matrix import Source
-from screenbench_methods.kernels.coding import NORM, encode_probe, encode_run, rounded, unit_columns
+from screenbench.matrix.scans import Probes, probes_for, scan_rounded
+from screenbench_methods.kernels.coding import NORM, encode_probe, encode_run, lay_out_probe, rounded, unit_columns
 from screenbench_methods.kernels.memory import aligned_codes, padded_vectors
 from screenbench_methods.kernels.products import BLOCK, block_by_four, block_by_one, block_by_two
 
@@ -25,11 +26,13 @@ class Panel(NamedTuple):
     probes: Array
     scales: Floats  # per probe
     products: Array  # probes × padded d
+    laid_out: Probes | None  # for a compact X, which has no `codes`
+    numbers: Array  # and its columns' numbers
 
     def with_probes(self, start: int, stop: int) -> "Panel":
-        return Panel(
-            self.source, self.codes, self.probes[start:stop], self.scales[start:stop], self.products[start:stop]
-        )
+        """A compact X takes them only from the first."""
+        own = slice(start, stop)
+        return self._replace(probes=self.probes[own], scales=self.scales[own], products=self.products[own])
 
     def approximate(self, columns: Indices) -> Array:
         """Some unit-norm columns, one to a row, in float32."""
@@ -40,19 +43,23 @@ class Panel(NamedTuple):
 def panel_for(data: Data, probes: int) -> Panel:
     n, d = data.n, data.d
     source, blocks, height = unit_columns(data), -(-d // BLOCK), n + n % 2
-    codes = aligned_codes(blocks, height * BLOCK)
+    laid_out = probes_for(source, probes)
+    codes = aligned_codes(blocks, 0 if laid_out else height * BLOCK)
 
     def encode_range(start: int, stop: int) -> None:
         loaded = padded_vectors(min(BLOCK, d), n)
         _encode_blocks(source, codes, loaded, np.empty(loaded.shape, np.int16), start, stop)
 
-    split(encode_range, count=blocks, cost=BLOCK * height)
-    products = np.empty((probes, blocks * BLOCK), np.int32)
-    return Panel(source, codes, np.zeros((probes, height), np.int16), np.zeros((probes, 2)), products)
+    if not laid_out:
+        split(encode_range, count=blocks, cost=BLOCK * height)
+    products, numbers = np.empty((probes, blocks * BLOCK), np.int32), np.arange(d if laid_out else 0, dtype=np.uint32)
+    return Panel(
+        source, codes, np.zeros((probes, height), np.int16), np.zeros((probes, 2)), products, laid_out, numbers
+    )
 
 
 def scan_with_threads(panel: Panel) -> None:
-    split(_scan_blocks, panel.codes, panel.probes, panel.products, count=len(panel.codes), cost=panel.codes.shape[1])
+    split(_scan_blocks, panel.laid_out, panel, count=len(panel.codes), cost=BLOCK * panel.probes.shape[1])
 
 
 @kernel
@@ -92,11 +99,19 @@ def _encode_blocks(source: Source, codes: Array, loaded: Floats, coded: Array, s
 @kernel
 def set_probe(panel: Panel, number: int, vector: Floats) -> None:
     encode_probe(vector, panel.probes[number], panel.scales[number])
+    lay_out_probe(panel.laid_out, panel.source, np.intp(number), panel.probes[number])  # type: ignore[arg-type]
 
 
 @kernel
-def _scan_blocks(codes: Array, probes: Array, products: Array, start: int, stop: int) -> None:
-    count = probes.shape[0]
+def _scan_blocks(laid_out: Probes | None, panel: Panel, start: int, stop: int) -> None:
+    codes, probes, products, count = panel.codes, panel.probes, panel.products, panel.probes.shape[0]
+    if laid_out is not None:
+        # A strip at a time, which is still in cache for the next probe.
+        for first in range(start * BLOCK, stop * BLOCK, laid_out.strip):
+            strip = panel.numbers[first : min(first + laid_out.strip, stop * BLOCK)]
+            for p in range(count):
+                scan_rounded(panel.source, laid_out, p, strip, NORM, products[p, first:])
+        return
     for block in range(start, stop):
         for p in range(0, count - 3, 4):
             block_by_four(codes, probes[p:], products[p:], block)
@@ -113,4 +128,4 @@ def scan(panel: Panel, backwards: bool) -> None:
     runs = (blocks + _RUN - 1) // _RUN
     for k in range(runs):
         start = _RUN * (runs - 1 - k if backwards else k)
-        _scan_blocks(panel.codes, panel.probes, panel.products, start, min(start + _RUN, blocks))
+        _scan_blocks(panel.laid_out, panel, start, min(start + _RUN, blocks))

@@ -33,7 +33,9 @@ def stepwise_path(data: Data, *, rescale: bool) -> Path:
         state = empty_model(data, panel, data.max_size)
         _walk(state, panel)
     else:
-        panel = panel_for(data, probes * (_MOST_STEPS if data.n * data.d >= _BEYOND_CACHE else 1))
+        # A scan of a compact X is limited by arithmetic, so it would gain nothing from guesses.
+        guesses = data.n * data.d >= _BEYOND_CACHE and not data.is_compact
+        panel = panel_for(data, probes * (_MOST_STEPS if guesses else 1))
         state = empty_model(data, panel.with_probes(0, probes), data.max_size)
         _walk_with_guesses(state, panel, probes)
     k = int(state.size[0])
