@@ -4,7 +4,7 @@ import os
 import pathlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -13,8 +13,10 @@ import pandas as pd
 from screenbench._base.arrays import Array, Indices
 from screenbench._base.parameters import check_values, declared_by
 from screenbench.families.labels import code_labels
-from screenbench.matrix.dense import Dense
+from screenbench.matrix.compact import Lazy
+from screenbench.matrix.kinds import as_matrix
 from screenbench.matrix.table import Table
+from screenbench.matrix.views import taken
 from screenbench.tables.alleles import alleles_among
 from screenbench.tables.column import Column, names_of
 from screenbench.tables.features import usable_features
@@ -33,10 +35,15 @@ FilePath = str | os.PathLike[str]
 class DataFile:
     """A file's features, as an X for `screen()`, and what it says of its samples and of them."""
 
-    matrix: Array  # samples × features
+    stored: Any  # samples × features: an array, or a compact matrix
     metadata: pd.DataFrame  # a row for each sample, under its ID
     annotations: pd.DataFrame  # a row for each feature, under its name
     notes: list[str]  # all that was skipped, dropped or coded
+
+    @cached_property
+    def matrix(self) -> Array:
+        """As an array of floats, for which a compact matrix is spread out."""
+        return self.stored.array if isinstance(self.stored, Lazy) else self.stored
 
     @property
     def samples(self) -> pd.Index:
@@ -48,14 +55,14 @@ class DataFile:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.matrix.shape
+        return tuple(self.stored.shape)
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.matrix, self.samples, self.features, copy=False)
 
     def as_table(self) -> Table:
         alleles = alleles_among({str(name): cells.array for name, cells in self.annotations.items()})
-        return Table(Dense(self.matrix), self.features, self.samples, alleles)
+        return Table(as_matrix(self.stored), self.features, self.samples, alleles)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.matrix, dtype, copy=copy)
@@ -103,10 +110,9 @@ def read(
         found = _with_metadata(found, named, notes)
         features = usable_features(found, missing, notes)
     table, rows, columns = features.table, features.rows, features.columns
-    whole = (len(rows), len(columns)) == table.matrix.shape
     samples = None if found.ids is None or found.grid.numbered else [found.ids[row] for row in rows.tolist()]
     return DataFile(
-        table.matrix.array if whole else table.matrix.array[np.ix_(rows, columns)],
+        taken(table.matrix if isinstance(table.matrix, Lazy) else table.matrix.array, rows, columns),
         _frame(found.metadata, rows, samples),
         _frame(found.annotations, columns, [found.names[j] for j in columns.tolist()]),
         notes,
@@ -139,5 +145,6 @@ def _cells(column: Column) -> Any:
     if not column.text.any():
         whole = np.isfinite(column.values).all() and not (column.values % 1).any() and abs(column.values).max() < 2**53
         return column.values.astype(np.int64 if whole else np.float64)
-    codes, labels = code_labels(column.labels)
-    return pd.Categorical.from_codes(np.nan_to_num(codes, nan=-1).astype(int), labels)
+    distinct, places = column.distinct()
+    codes, labels = code_labels(distinct.labels)
+    return pd.Categorical.from_codes(np.nan_to_num(codes, nan=-1).astype(int)[places], labels)

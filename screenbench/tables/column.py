@@ -19,6 +19,7 @@ class Column:
     text: Mask
     spelt: Callable[[Indices], list[str]]  # the cells of these rows
     line: Callable[[int], str] | None = None  # where a row's cell is in the file
+    keys: Callable[[], Array] | None = None  # quickly, a number for each cell that only equal cells share
 
     @property
     def cells(self) -> list[str]:
@@ -30,14 +31,22 @@ class Column:
         lost = np.isnan(self.values) & ~self.text
         return ["" if gone and looks_numeric(cell) else cell for cell, gone in zip(self.cells, lost, strict=True)]
 
+    def distinct(self) -> tuple["Column", Indices]:
+        """Fewer rows that still have every cell, as they first come; and where each row is among them."""
+        if self.keys is None:
+            return self, np.arange(len(self.values))
+        _, firsts, places = np.unique(self.keys(), return_index=True, return_inverse=True)
+        return self.take(np.sort(firsts)), np.argsort(np.argsort(firsts))[places]
+
     def take(self, rows: Indices) -> "Column":
-        line = self.line
+        line, keys = self.line, self.keys
         return Column(
             self.name,
             self.values[rows],
             self.text[rows],
             lambda which: self.spelt(rows[which]),
             line and (lambda row: line(rows[row])),
+            keys and (lambda: keys()[rows]),
         )
 
     def take_with_gaps(self, rows: Indices) -> "Column":
@@ -71,7 +80,10 @@ def column_of(name: str, cells: Any, *, labels: bool = False) -> Column:
     def spelt(rows: Indices) -> list[str]:
         return ["" if cell is None else str(cell).strip() for cell in array.take(rows).to_pylist()]
 
-    return Column(name, values, text, spelt)
+    def keys() -> Array:
+        return np.asarray(pa.chunked_array(array).combine_chunks().dictionary_encode(null_encoding="encode").indices)
+
+    return Column(name, values, text, spelt, keys=keys if pa.types.is_large_string(array.type) else None)
 
 
 def _strings(array: pa.Array) -> pa.Array:

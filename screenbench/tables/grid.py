@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ _CHUNK_CELLS = 500_000
 @dataclass(frozen=True, eq=False)
 class Grid:
     header: list[str]
-    values: Array  # NaN where a cell is empty or text
+    values: Any  # an array, with NaN where a cell is empty or text; or a compact matrix, which is indexed alike
     text: Mask | None  # which cells hold text; None for an array
     spelt: Callable[[Indices, Indices], list[str]]  # the cells at these rows and columns, as written
     lines: Sequence[int] | None = None  # each row's line in the file

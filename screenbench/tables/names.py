@@ -77,7 +77,7 @@ def first_repeat(names: Sequence[str]) -> tuple[int, int] | None:
 def made_distinct(names: Sequence[str], among: Iterable[int]) -> tuple[list[str], dict[int, list[int]]]:
     """With a number after each later use of a name at these places; and, by its first place, the later ones."""
     distinct, taken, firsts, repeats = list(names), set(names), dict[str, int](), dict[int, list[int]]()
-    for place in among:
+    for place in among if len(taken) < len(names) else ():
         if (first := firsts.setdefault(names[place], place)) != place:
             repeats.setdefault(first, []).append(place)
             numbered = (f"{names[place]} ({k})" for k in itertools.count(len(repeats[first]) + 1))

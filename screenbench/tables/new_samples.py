@@ -17,9 +17,9 @@ from screenbench.tables.coding import indicators, recoded
 from screenbench.tables.column import Column, names_of
 from screenbench.tables.dataset import Dataset, grouped_sheet
 from screenbench.tables.events import read_events
-from screenbench.tables.features import check_gaps
 from screenbench.tables.files import reading
 from screenbench.tables.formats.r import Unpaired
+from screenbench.tables.gaps import check_gaps
 from screenbench.tables.join import NoSharedIds, join, plain_id
 from screenbench.tables.options import Missing, Options, Outcome
 from screenbench.tables.response import known_rows

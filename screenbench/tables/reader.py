@@ -66,6 +66,8 @@ def _with_distinct_names(sheet: Sheet) -> Sheet:
 
 
 def _without_totals(sheet: Sheet, wanted: Collection[str]) -> Sheet:
+    if sheet.calls.size == sheet.columns.size:  # a million variants, perhaps, and none from a read counter
+        return sheet
     names, asked = sheet.names, set(map(folded, wanted))
     if totals := [k for k in sheet.columns.tolist() if is_counters_total(names[k]) and folded(names[k]) not in asked]:
         sheet.notes.append(

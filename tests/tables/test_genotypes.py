@@ -101,12 +101,6 @@ def test_a_set_of_files_that_do_not_fit_names_the_cause(tmp_path, suffix, change
         read_sheet(path.with_suffix(".bed"), Options())
 
 
-def test_a_matrix_that_would_not_fit_is_refused_with_its_size(tmp_path, monkeypatch):
-    monkeypatch.setattr("screenbench.tables.formats.shared.available_memory", lambda: 1000)
-    with pytest.raises(InputError, match="32 samples by 10 features need"):
-        read_sheet(bed(tmp_path, calls(1, 32, 10)), Options())
-
-
 def test_the_real_bed_file_equals_bed_readers():
     path = shared_file("plink/LCT.bed")
     np.testing.assert_array_equal(matrix(read_sheet(path, Options())), open_bed(path).read())

@@ -8,7 +8,7 @@ from typing import Any
 from screenbench._base.errors import InputError, unknown
 from screenbench._base.parameters import spelling
 from screenbench.tables.column import Column, column_of
-from screenbench.tables.formats.shared import library, spread_out
+from screenbench.tables.formats.shared import as_values, library
 from screenbench.tables.names import some
 from screenbench.tables.sheet import Sheet, matrix_sheet
 
@@ -26,7 +26,7 @@ def read_h5ad(path: pathlib.Path, layer: str | None) -> Sheet:
     if (chosen := spelling(layer or "X", layers)) not in layers:
         raise InputError(f"{unknown('matrix', chosen, layers)}; --sheet names one")
     matrix, var = layers.pop(chosen)
-    sheet = matrix_sheet(spread_out(matrix), [*map(str, var.index)], [*map(str, data.obs_names)], _columns(var))
+    sheet = matrix_sheet(as_values(matrix), [*map(str, var.index)], [*map(str, data.obs_names)], _columns(var))
     sheet.notes.extend([f"Read the matrix {chosen!r}; --sheet chooses {some(list(layers))}."] if layers else [])
     return replace(sheet, metadata=_columns(data.obs))
 

@@ -4,13 +4,15 @@ import pathlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
-from screenbench._base.arrays import Array
 from screenbench._base.errors import InputError
+from screenbench.matrix.compact import stays_compact
+from screenbench.matrix.genotypes import Genotypes
 from screenbench.tables.column import Column, column_of
-from screenbench.tables.formats.shared import check_room, companion_columns
+from screenbench.tables.formats.shared import companion_columns
 from screenbench.tables.formats.variants import genotype_sheet
 from screenbench.tables.lines import Row
 from screenbench.tables.names import first_repeat
@@ -24,8 +26,6 @@ STEMS = dict.fromkeys((".pheno", ".phen", ".phe", ".fam", ".psam"), "PHENO")
 STEMS |= {".cov": "COVAR", ".covar": "COVAR", ".eigenvec": "PC"}
 _MISSING = -9
 _BED_START = b"\x6c\x1b\x01"  # the last byte says that the file goes variant by variant
-# A byte holds four calls, from its low bits up. Each is a count of the .bim file's first allele.
-_CALLS_OF_BYTE = np.array([2, np.nan, 1, 0], np.float32)[np.arange(256)[:, None] >> np.arange(0, 8, 2) & 3]
 
 
 def read_bed(path: pathlib.Path) -> Sheet:
@@ -48,7 +48,7 @@ def companions(bed: pathlib.Path) -> list[pathlib.Path]:
     return [bed.with_suffix(".fam"), bed.with_suffix(".bim")]
 
 
-def _calls(path: pathlib.Path, n: int, d: int) -> Array:
+def _calls(path: pathlib.Path, n: int, d: int) -> Any:
     width, size = -(-n // 4), path.stat().st_size
     if size != 3 + d * width:
         raise InputError(
@@ -58,12 +58,8 @@ def _calls(path: pathlib.Path, n: int, d: int) -> Array:
     packed = np.memmap(path, np.uint8, "r", offset=3, shape=(d, width))
     if n % 4 and np.ptp(packed[:1000, -1] >> 2 * (n % 4)):  # these bits are padding, if n is right
         raise InputError(f"it has calls for more than the {n:,} samples of its .fam file")
-    check_room(n, d, _CALLS_OF_BYTE.itemsize)
-    calls = np.empty((d, n), np.float32)
-    for start in range(0, d, step := 1 + 50_000 // width):
-        block = packed[start : start + step]
-        calls[start : start + step] = _CALLS_OF_BYTE.take(block, axis=0).reshape(len(block), -1)[:, :n]
-    return calls.T
+    calls = Genotypes(packed, n)
+    return calls if stays_compact(n, d) else calls[:, :]
 
 
 def starts_raw(row: Row) -> bool:

@@ -15,7 +15,7 @@ import numpy as np
 
 from screenbench._base.errors import InputError
 from screenbench.tables.column import Column, column_of
-from screenbench.tables.formats.shared import library, spread_out
+from screenbench.tables.formats.shared import as_values, library
 from screenbench.tables.grid import Grid, array_grid, column_grid
 from screenbench.tables.names import some
 
@@ -53,7 +53,9 @@ class RFile:
             from scipy.sparse import csc_matrix
 
             packed = tuple(attributes[slot].value for slot in "xip")
-            yield self._matrix(path, spread_out(csc_matrix(packed, tuple(attributes["Dim"].value))), attributes)
+            yield self._matrix(
+                path, np.asarray(as_values(csc_matrix(packed, tuple(attributes["Dim"].value)))), attributes
+            )
         elif kind == "S4":
             self.unread[path[0]] = classes[0]
         elif kind == "VEC":

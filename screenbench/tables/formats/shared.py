@@ -9,12 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from screenbench._base.arrays import Array
 from screenbench._base.errors import InputError
-from screenbench._base.machine import available_memory
+from screenbench.matrix.kinds import compact_or_array
+from screenbench.matrix.sparse import Sparse
 from screenbench.tables.lines import text_lines
-
-_WORKING_COPIES = 2
 
 
 def library(name: str) -> ModuleType:
@@ -26,23 +24,13 @@ def library(name: str) -> ModuleType:
         ) from None
 
 
-def check_room(n: int, d: int, itemsize: int) -> None:
-    """Before a packed or sparse matrix is spread out."""
-    if (needed := _WORKING_COPIES * n * d * itemsize) > (free := available_memory()):
-        raise InputError(
-            f"its {n:,} samples by {d:,} features need {needed / 1e9:,.1f} GB of memory, "
-            f"and {free / 1e9:,.1f} GB are free"
-        )
-
-
-def spread_out(matrix: Any) -> Array:
-    """A dense matrix of floats, from one that may be sparse. Counts fit in single precision."""
+def as_values(matrix: Any) -> Any:
+    """For a sheet. A sparse matrix stays so, unless it is small or has missing values to deal with."""
     if not hasattr(matrix, "toarray"):
         return np.asarray(matrix)
-    single = matrix.data.astype(np.float32)
-    dtype = np.dtype(np.float32 if np.array_equal(single, matrix.data, equal_nan=True) else np.float64)
-    check_room(matrix.shape[0], matrix.shape[1], dtype.itemsize)
-    return matrix.astype(dtype).toarray()
+    if isinstance(own := compact_or_array(matrix), Sparse):
+        return own if own.is_finite else own[:, :]
+    return own
 
 
 def companion_columns(path: pathlib.Path, width: int, separator: str | None = None) -> list[pa.Array]:

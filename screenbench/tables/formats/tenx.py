@@ -5,7 +5,7 @@ from collections import Counter
 
 from screenbench._base.errors import InputError
 from screenbench.tables.column import column_of
-from screenbench.tables.formats.shared import companion_columns, spread_out
+from screenbench.tables.formats.shared import as_values, companion_columns
 from screenbench.tables.names import some
 from screenbench.tables.sheet import Sheet, matrix_sheet
 
@@ -31,7 +31,7 @@ def read_tenx(path: pathlib.Path) -> Sheet:
     annotations = [
         column_of(name, cells, labels=True) for name, cells in zip(("gene_id", "type"), fields, strict=False)
     ]
-    sheet = matrix_sheet(spread_out(mmread(path).T), names, barcodes.to_pylist(), annotations)
+    sheet = matrix_sheet(as_values(mmread(path).T), names, barcodes.to_pylist(), annotations)
     if len(kinds := Counter(fields[1].to_pylist() if len(fields) > 1 else [])) > 1:
         sheet.notes.append(f"Features of every type were read: {', '.join(f'{k} ({v:,})' for k, v in kinds.items())}.")
     return sheet

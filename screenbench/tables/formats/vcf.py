@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from screenbench._base.arrays import Array
 from screenbench._base.errors import InputError
-from screenbench.tables.formats.shared import check_room
+from screenbench.matrix.loading import check_room
 from screenbench.tables.formats.variants import genotype_sheet
 from screenbench.tables.sheet import Sheet
 
@@ -40,7 +40,7 @@ def read_vcf(path: pathlib.Path) -> Sheet:
                     records.append(k)
                     alleles.append(allele)
             blocks.append(_counts([cells[_CALLS] for _, cells in batch], records, alleles))
-            check_room(len(samples), len(variants), 4)
+            check_room(len(samples), len(variants))
     if not variants:
         raise InputError("this VCF file has no variants")
     sheet = genotype_sheet(np.concatenate(blocks, dtype=np.float32).T, *map(pa.array, zip(*variants, strict=True)))
