@@ -16,7 +16,7 @@ from screenbench.exploration.clusters import Cluster, StandIns, clusters_of, nea
 from screenbench.exploration.held_out import HeldOut, cross_validate, predict_new
 from screenbench.exploration.methods import at_its_size, fit_top, size_rule
 from screenbench.exploration.resamples import Resamples, fit_each, surviving
-from screenbench.exploration.ridge import ridge
+from screenbench.exploration.ridge import is_affordable, ridge
 from screenbench.exploration.significance import LEVEL, associated_alone, significant, split_evidence
 from screenbench.exploration.stability import PERMUTED_SUBSAMPLES, Votes, collect_votes, null_frequencies
 from screenbench.families.names import FAMILIES
@@ -94,12 +94,17 @@ def investigate(
     progress: Callable[[str, int, int], None] = lambda *_: None,
     new: NewSamples | None = None,
 ) -> Findings:
-    methods = {k: m.sized(len(dataset.features.rows), len(dataset.features.columns)) for k, m in methods.items()}
+    n, d = len(dataset.features.rows), len(dataset.features.columns)
+    methods = {label: method.sized(n, d) for label, method in methods.items()}
+    for method in methods.values():
+        method.check_room(n, d)
     resamples, failures = Resamples(dataset, lookup, settings.seed), dict[str, str]()
     whole, starting = resamples.whole, _counter(progress, settings, len(resamples.groups))
     ridge, nothing = (_unused(label, methods) for label in (RIDGE, _nothing_label(dataset)))
     fits = {label: partial(solve, m, fitting=partial(fit_top, top=settings.top)) for label, m in methods.items()}
-    baselines = {ridge: partial(solve, _RIDGE), nothing: partial(solve, _NOTHING)}
+    baselines = ({ridge: partial(solve, _RIDGE)} if is_affordable(whole.n, d) else {}) | {
+        nothing: partial(solve, _NOTHING)
+    }
 
     starting("Screening")
     selections = fit_each({**fits, **baselines} if new else fits, whole, failures)

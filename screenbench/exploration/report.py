@@ -70,6 +70,8 @@ class Report:
                 "Left out features that are "
                 f"constant{' given the kept columns' if dataset.keep.size else ''}: {unusable:,}."
             )
+        if found.validated and found.ridge not in (*found.validated.measures, *found.failures):
+            items.append("The table is too large for the baseline of ridge regression.")
         if dataset.keep.size:
             items.append(f"Kept in every model: {', '.join(self._names[j] for j in dataset.keep)}.")
         return Bullets([*items, *(f"{label} failed: {reason}" for label, reason in found.failures.items())])

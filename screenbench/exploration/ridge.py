@@ -15,7 +15,13 @@ _PENALTIES = 4.0 ** np.arange(3, -16, -1)  # as shares of the first component's 
 _FINE_PENALTIES = np.geomspace(_PENALTIES[0], _PENALTIES[-1], 73)
 _LEAST_VARIANCE = 1e-11  # of the first component's, under which one is rounding error
 _FOLDS = 5
+_MOST_WORK = 1e12  # multiplications, for each fit
 _FAR_WORSE, _NEARLY_PERFECT = 0.2, 0.01  # as shares of the deviance at the largest penalty
+
+
+def is_affordable(n: int, d: int) -> bool:
+    """It is only a baseline, and its time grows far faster than a screener's."""
+    return n * d * min(n, d) <= _MOST_WORK
 
 
 def ridge(data: Data) -> Selection:

@@ -13,6 +13,7 @@ from screenbench.families.interface import Family
 from screenbench.kernels.tolerances import EXACT_FIT, IN_SPAN
 from screenbench.matrix.dense import Dense
 from screenbench.matrix.frame import Frame, covariate_basis, frame_of
+from screenbench.matrix.loading import check_room
 from screenbench.matrix.table import Table
 
 _RATIOS = np.append(0, np.geomspace(1e-3, 1e6, 181))  # of the variance between groups to that within them
@@ -46,6 +47,7 @@ def allow_for_groups(table: Table, family: Family, keep: Indices, rows: Indices,
 
 def _changed(frame: Frame, change: Callable[[Floats], Floats], n: int) -> Table:
     """A table of n rows, with the same columns and units. Those outside the frame are constant."""
+    check_room(n, frame.table.matrix.shape[1], "to allow for their groups")
     values = np.zeros((frame.table.matrix.shape[1], n))
     for which in frame.blocks():
         block = change(frame.load(which))

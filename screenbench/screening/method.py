@@ -11,6 +11,7 @@ from screenbench._base.errors import InputError
 from screenbench._base.formula import Formula, worked_out
 from screenbench._base.parameters import Parameter, declared_by, evaluated, namespace_of
 from screenbench.families.names import Ties, can_be_read_as
+from screenbench.matrix.loading import check_room
 from screenbench.screening.path import Path
 from screenbench.screening.rule import Rule
 
@@ -73,6 +74,15 @@ class Method:
         for inner in (*self.params.values(), self.then):
             if isinstance(inner, Method):
                 yield from inner.stages()
+
+    def taking_dense(self) -> str | None:
+        """The name of a stage that is handed every column as a dense X, if one is. A later stage gets only a few."""
+        inner = (own.taking_dense() for own in self.params.values() if isinstance(own, Method))
+        return self.screener.name if "X" in self.screener.inputs else next(filter(None, inner), None)
+
+    def check_room(self, n: int, d: int) -> None:
+        if name := self.taking_dense():
+            check_room(n, d, f"as the dense X that {name} asks for")
 
     @cached_property
     def families(self) -> tuple[str, ...]:

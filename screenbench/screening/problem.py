@@ -27,6 +27,7 @@ def select(X: Any, y: Any, method: Method, lookup: Lookup, seed: int = 0, groups
     table, family = checked_inputs(X, y, method.family, method.ties, None if method.ignore_groups else groups)
     check_informative(family)
     method.check_takes(family.name)
+    method.check_room(*table.matrix.shape)
     return solve(method.sized(*table.matrix.shape), pose(table, family, lookup, table.locate(method.keep), seed=seed))
 
 
