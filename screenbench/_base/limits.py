@@ -11,7 +11,7 @@ EXHIBITS = 100  # tables, or figures, that a report is asked for
 COPIED_BYTES = 500_000_000  # of one file, into a run's folder
 FITS = 20_000_000
 COLUMNS = 50_000_000
-MATRIX_ELEMENTS = 4_000_000_000
+MATRIX_ELEMENTS = 4_000_000_000  # that are drawn
 PARAMETERS = 10_000  # of one fit by likelihood, whose Hessian is dense
 
 
@@ -23,6 +23,11 @@ def enforce(count: int, limit: int, what: str, *location: str | int) -> None:
 def job_memory(n: int, d: int, has_test_sample: bool) -> int:
     """A generous estimate of the bytes that one worker needs: its libraries, each X, and two working copies."""
     return 250_000_000 + (3 + has_test_sample) * 8 * n * d
+
+
+def compact_job_memory(n: int, d: int, held: int, is_spread_out: bool) -> int:
+    """The same where X is scanned as it lies: what is `held` of it, each column's name and scores, and a long path."""
+    return 300_000_000 + held + 700 * d + 32 * n * min(n // 3, d) + 16 * n * d * is_spread_out
 
 
 def report_memory(designs: int, screeners: int, replications: int) -> int:

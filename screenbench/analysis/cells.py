@@ -15,6 +15,7 @@ from screenbench._base.arrays import Array, Floats, Mask
 from screenbench._base.clock import NO_TIME, Span
 from screenbench.analysis.outcomes import measure, outcome_of
 from screenbench.metrics.builtin import applies, screenbench_metrics
+from screenbench.metrics.linked import NEAR_METRICS, near_metrics
 from screenbench.metrics.metric import Metric
 from screenbench.metrics.ranking import coverage_at, coverage_name
 from screenbench.store.manifest import DesignEntry, Manifest, MetricEntry, ScreenerEntry
@@ -99,7 +100,9 @@ def metric_entries(manifest: Manifest) -> list[MetricEntry]:
 def _built_in_metrics(manifest: Manifest) -> list[Metric]:
     """Those that some design can have, but for any whose name a stored run's plugin had used before it was ours."""
     families = {"gaussian", *(design.response_family for design in manifest.designs)}
-    ours = [metric for metric in screenbench_metrics() if metric.name not in (m.name for m in manifest.plugin_metrics)]
+    near = near_metrics(manifest.report.near_duplicate) if any(own.is_from_file for own in manifest.designs) else []
+    taken = {metric.name for metric in manifest.plugin_metrics}
+    ours = [metric for metric in (*screenbench_metrics(), *near) if metric.name not in taken]
     usable = [metric for metric in ours if any(applies(metric.name, family) for family in families)]
     return [*usable, *map(coverage_at, manifest.report.coverage_at)]
 
@@ -115,6 +118,8 @@ def read_cells(store: Store, manifest: Manifest) -> Iterator[Cell]:
         for cell in cells:
             _count_failures(cell, rates)
             _drop_short_rankings(cell, manifest)
+            for metric in (own for own in metrics if own.name in NEAR_METRICS and not design.is_from_file):
+                cell.values[metric.name][:] = np.nan
             cell.true_columns = list(next(iter(supports))) if len(supports) == 1 else None
             cell.true_count = max(map(len, supports), default=0)
             cell.has_one_true_count = len(set(map(len, supports))) == 1

@@ -17,7 +17,7 @@ def coverage_name(size: str) -> str:
 
 
 def is_coverage(metric: str) -> bool:
-    return metric == "coverage" or metric.startswith(coverage_name(""))
+    return metric in ("coverage", "near_coverage") or metric.startswith(coverage_name(""))
 
 
 class CoverageAt(Metric):

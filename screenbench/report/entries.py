@@ -1,19 +1,21 @@
 """A figure of a run as the entry of a table."""
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 
 from screenbench.analysis.cells import Cell
 from screenbench.analysis.intervals import wilson
 from screenbench.analysis.results import Analysis
+from screenbench.metrics.linked import NEAR_METRICS
 from screenbench.report import wording
 from screenbench.report.document import Entry
 from screenbench.report.wording import MISSING, listing, percent, significant
 
 ABSENT = Entry(MISSING, math.nan)
 PLACES = {
-    **dict.fromkeys(["model_size", "false_positives", "true_positives"], 2),
-    **dict.fromkeys(["relative_risk", "relative_test_error", "fdp", "f1", "correct_zeros"], 3),
+    **dict.fromkeys(["model_size", "false_positives", "near_false_positives", "true_positives"], 2),
+    **dict.fromkeys(["relative_risk", "relative_test_error", "fdp", "near_fdp", "f1", "correct_zeros"], 3),
     "incorrect_zeros": 1,
 }
 _SIGNS = {1: "+", -1: "−", 0: ""}
@@ -33,6 +35,15 @@ def marks_key(results: Analysis, mark: str = "Bold") -> str:
         f"A raised + marks a rival that is better than {'each of ' * (len(results.focus) > 1)}"
         f"{listing(results.focus)}, and a raised − one that is worse, by paired tests at the 5% level, "
         "Holm-adjusted over the rivals."
+    )
+
+
+def near_key(results: Analysis, metrics: Collection[str]) -> str:
+    if not any(name in metrics for name in NEAR_METRICS):
+        return ""
+    return (
+        "A metric that is “near” lets a variable stand in for a true one if their absolute correlation is at least "
+        f"{results.manifest.report.near_duplicate:g}. "
     )
 
 

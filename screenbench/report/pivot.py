@@ -30,7 +30,8 @@ def usual_rates(results: Analysis, designs: Sequence[DesignEntry]) -> list[str]:
     cells = [results.cells[design.name][label] for design in designs for label in results.ranked]
     has_signal = any(results.has_signal(design.name) for design in designs)
     is_ever_exact = any(results.rows[cell]["correctly_fitted"] > 0 for cell in cells)
-    return ["coverage"] * has_signal + ["correctly_fitted"] * (is_ever_exact or not has_signal)
+    near = ["near_coverage"] * any(design.is_from_file for design in designs)
+    return ["coverage", *near] * has_signal + ["correctly_fitted"] * (is_ever_exact or not has_signal)
 
 
 def never_exact(results: Analysis, designs: Sequence[DesignEntry]) -> list[str]:
@@ -145,6 +146,7 @@ def _with_notes(results: Analysis, placing: Placing, options: TableOptions, tabl
         placing.description,
         "The screener is " + placing.only_screener + "." if options.caption and placing.only_screener else "",
         table.notes,
+        entries.near_key(results, options.metrics).strip(),
         *(_spread_key(kinds) if is_spread else _largest_errors(results, placing.cells, options.metrics)),
         "A metric with quantiles is given by its median" + ", between its 5% and 95% quantiles" * is_spread + "."
         if any(

@@ -7,22 +7,24 @@ from screenbench.analysis.published import Reproduction
 from screenbench.analysis.results import Analysis
 from screenbench.analysis.summary import has_inclusions
 from screenbench.metrics.builtin import PERCENTAGES, applies
+from screenbench.metrics.linked import NEAR_METRICS
 from screenbench.metrics.ranking import coverage_name, inclusion_name
 from screenbench.report import wording
 from screenbench.report.cautions import notes
 from screenbench.report.document import Entry, Table
-from screenbench.report.entries import ABSENT, cell_entry, failed_entry, marks_key
+from screenbench.report.entries import ABSENT, cell_entry, failed_entry, marks_key, near_key
 from screenbench.report.wording import MISSING, percent
 from screenbench.store.manifest import DesignEntry
 
 MAIN_METRICS = ("coverage", "correct_zeros", "incorrect_zeros", "correctly_fitted", "model_size", "seconds")
+_ON_A_FILE = ("coverage", "near_coverage", "fdp", "near_fdp", "correctly_fitted", "model_size", "seconds")
 _INCLUSIONS_SHOWN = 15
 
 
 def key(results: Analysis, mark: str = "Bold") -> str:
     return (
         "Brackets hold 95% Wilson intervals and parentheses Monte Carlo standard errors. Time is the median for one "
-        f"fit. {marks_key(results, mark)}"
+        f"fit. {near_key(results, results.metrics)}{marks_key(results, mark)}"
     )
 
 
@@ -36,7 +38,9 @@ def asked_for(results: Analysis, designs: Sequence[DesignEntry]) -> list[str]:
 def main_metrics(results: Analysis, design: DesignEntry) -> list[str]:
     tests = ("test_auc", "test_concordance", "test_error_rate", "test_deviance")
     headline = [name for name in tests if applies(name, design.response_family)][:1]
-    return list(dict.fromkeys([*MAIN_METRICS, *headline, *asked_for(results, [design])]))
+    # Among linked columns, the share of zeros that are correct says little.
+    usual = _ON_A_FILE if design.is_from_file else MAIN_METRICS
+    return list(dict.fromkeys([*usual, *headline, *asked_for(results, [design])]))
 
 
 def main_table(results: Analysis, design: DesignEntry) -> Table:
@@ -49,7 +53,7 @@ def main_table(results: Analysis, design: DesignEntry) -> Table:
 
 
 def further_tables(results: Analysis, design: DesignEntry) -> list[Table]:
-    shown = main_metrics(results, design)
+    shown = [*main_metrics(results, design), *(() if design.is_from_file else NEAR_METRICS)]
     further = [name for name in results.metrics if name not in shown and applies(name, design.response_family)]
     parts = ([name for name in further if _is_of_fit(name) == side] for side in (False, True))
     return [_metric_table(results, design, part) for part in parts if part]

@@ -12,6 +12,7 @@ MISSING = "–"
 AS_LINEAR = "As linear: the screener took the response as plain numbers, and its selection was then refitted."
 _TITLES = {
     "fdp": "FDP",
+    "near_fdp": "Near FDP",
     "f1": "F1",
     "seconds": "Time (ms)",
     "test_auc": "Test AUC",

@@ -47,9 +47,12 @@ class Plan:
 
     @property
     def job_memory(self) -> int:
+        is_spread_out = any(named.method.taking_dense() for named in self.scenario.screeners.values())
         return max(
-            limits.job_memory(named.design.n, named.design.d, named.design.family != "gaussian")
-            for named in self.scenario.designs
+            limits.job_memory(design.n, design.d, design.family != "gaussian")
+            if design.compact_bytes is None
+            else limits.compact_job_memory(design.n, design.d, design.compact_bytes, is_spread_out)
+            for design in (named.design for named in self.scenario.designs)
         )
 
     @property

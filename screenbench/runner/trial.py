@@ -10,6 +10,7 @@ from screenbench._base.arrays import Indices
 from screenbench._base.clock import Span, now
 from screenbench._base.errors import describe
 from screenbench.families.interface import Family
+from screenbench.matrix.compact import Lazy
 from screenbench.matrix.interface import Matrix
 from screenbench.plugins.registry import Registry
 from screenbench.screening.data import Data
@@ -29,12 +30,12 @@ _MAX_MESSAGE, _MAX_TRACEBACK = 1000, 20_000
 class Trial:
     def __init__(self, design: Design, design_seed: str, replication: int, registry: Registry) -> None:
         self._seed, self._registry = seed_for(design_seed, replication), registry
-        if any(not part.generator.function.__module__.startswith("screenbench.") for part in design.parts()):
+        if not design.is_built_in:
             seed_globals(self._seed)
         self.drawn = design.draw(np.random.default_rng(self._seed))
         self.truth = self.drawn.truth()
         self._table, self._family = checked_table(self.drawn.sample.X), self.drawn.response
-        _freeze(self._table.matrix.array)
+        _freeze(self._table.matrix)
         self._design, self._groups = design, design.group_codes
         self._validating: tuple[Matrix, Family] | None = None
         self._prepared: dict[tuple[tuple[int | str, ...], bool], Data] = {}
@@ -89,7 +90,7 @@ class Trial:
         if (keep, ignore_groups) not in self._prepared:
             table = replace(self._table, groups=None if ignore_groups else self._groups)
             data = self._prepared[keep, ignore_groups] = pose(table, self._family, self._registry, table.locate(keep))
-            _freeze(data.raw)
+            _freeze(data.frame.table.matrix)
         return self._prepared[keep, ignore_groups]
 
     def _record(self, selection: Selection, spent: Span) -> Fit:
@@ -115,6 +116,7 @@ class Trial:
             true_ranks=_ranks_of(self.truth.support, ranking, len(coef)),
             at_cap=selection.at_cap,
             prediction_error=self.drawn.prediction_error(coef, intercept),
+            **self.drawn.links(support),  # type: ignore[arg-type]
             **tested,  # type: ignore[arg-type]
             **scored,  # type: ignore[arg-type]
         )
@@ -126,8 +128,9 @@ def _ranks_of(columns: Indices, ranking: Indices, d: int) -> Indices:
     return ranks[columns]
 
 
-def _freeze(array: object) -> None:
+def _freeze(matrix: Matrix) -> None:
     """NumPy lets a view be made writable again only if an array beneath it is."""
+    array: object = None if isinstance(matrix, Lazy) else matrix.array
     while isinstance(array, np.ndarray):
         array.flags.writeable = False
         array = array.base

@@ -143,7 +143,8 @@ def _shape(keys: _DesignKeys, predictors: Part) -> tuple[int, int]:
         n, d = n or default_n, d or default_d
     if n is None or d is None:
         raise InputError(f"missing key {'n' if n is None else 'd'!r}")
-    limits.enforce(n * d, limits.MATRIX_ELEMENTS, "for n × d", "d")
+    if getattr(generator, "compact_bytes", None) is None:  # a file's size is its own limit
+        limits.enforce(n * d, limits.MATRIX_ELEMENTS, "for n × d", "d")
     limits.enforce(d, limits.COLUMNS, "columns", "d")
     return n, d
 

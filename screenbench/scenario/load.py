@@ -14,6 +14,7 @@ from screenbench._base import limits
 from screenbench._base.errors import InputError, unknown, within
 from screenbench._base.folder import SCENARIO_FILE, STUDY
 from screenbench._base.parameters import check_values, declared_by, with_known_keys
+from screenbench.metrics.linked import near_metrics
 from screenbench.metrics.metric import Metric
 from screenbench.plugins.registry import Registry, installed_registry
 from screenbench.scenario.bundled import bundled_scenarios
@@ -26,6 +27,8 @@ from screenbench.scenario.report import REPORT_KEYS, coverage_sizes, report_opti
 from screenbench.scenario.screeners import named_screeners, to_add
 from screenbench.scenario.vocabulary import Vocabulary, design_member, screener_member, summary_columns
 from screenbench.simulation.oracle import is_oracle
+from screenbench.store.manifest import is_from_file
+from screenbench.store.options import NEAR_DUPLICATE
 
 ScenarioSource = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -114,6 +117,8 @@ def _build(content: Any, overrides: Mapping[str, Any], added: Sequence[_Added], 
     for named, own in itertools.product(designs, screeners.values()):
         with within("screeners", own.position) if own.position < len(keys.screeners) else _blaming_add():
             own.method.sized(named.design.n, named.design.d)
+    if any(is_from_file(named.design.spec()) for named in designs):
+        metrics += [metric.entry() for metric in near_metrics(NEAR_DUPLICATE)]
     with within("report"):
         known = Vocabulary(
             {own.name: design_member(own.base_name, own.grid, own.design.spec()) for own in designs},
@@ -200,6 +205,8 @@ def _check_feasible(named: NamedDesign, screeners: Mapping[str, NamedScreener]) 
     for label, method in ((label, own.method) for label, own in screeners.items()):
         try:
             method.check_takes(design.family)
+            if design.compact_bytes is not None:  # for any other, the jobs' memory allows for it
+                method.check_room(design.n, design.d)
             if not design.can_validate and any(stage.rule.criterion == "validation" for stage in method.stages()):
                 raise InputError("a design drawn whole by `data` has no validation sample; use criterion: cv")
         except InputError as error:

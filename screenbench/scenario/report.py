@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, TypeVar
 
-from annotated_types import Ge
+from annotated_types import Ge, Gt, Le
 
 from screenbench._base import limits
 from screenbench._base.errors import InputError, unknown, within
@@ -17,7 +17,7 @@ from screenbench.scenario.document import read_document
 from screenbench.scenario.exhibits import each, figure_options, table_options
 from screenbench.scenario.vocabulary import Vocabulary, design_member, members_named, screener_member
 from screenbench.store.manifest import Manifest, MetricEntry
-from screenbench.store.options import Exhibit, ReportOptions
+from screenbench.store.options import NEAR_DUPLICATE, Exhibit, ReportOptions
 
 Chosen = TypeVar("Chosen", bound=Exhibit)
 
@@ -30,6 +30,7 @@ class _ReportKeys:
     tables: Any = None
     figures: Any = None  # false for none at all
     math: Any = None
+    near_duplicate: Annotated[float, Gt(0), Le(1)] = NEAR_DUPLICATE
 
 
 REPORT_KEYS = declared_by(_ReportKeys)
@@ -67,6 +68,7 @@ def report_options(given: Any, known: Vocabulary) -> ReportOptions:
         _exhibits(keys.tables, "tables", lambda own: table_options(own, known)),
         _exhibits(keys.figures or None, "figures", lambda own: figure_options(own, known)),
         keys.figures is not False,
+        keys.near_duplicate,
         math,
     )
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from screenbench._base.arrays import Array, Floats, Indices, read_only
 from screenbench.families.interface import Family
 from screenbench.families.names import FAMILIES
 from screenbench.families.reading import bind, read_response
+from screenbench.matrix.views import taken
 from screenbench.simulation.clustering import Clustering
 from screenbench.simulation.design import Design, Part
 from screenbench.simulation.generators import Expect, Response, Sample
@@ -54,6 +55,15 @@ class Composed(Design):
     def group_codes(self) -> Indices | None:
         return self.clustering.codes(self.n) if self.clustering else None
 
+    @cached_property
+    def compact_bytes(self) -> int | None:
+        """A plugin's generator is promised an array, and groups change its values."""
+        helper = getattr(self.predictors.generator, "compact_bytes", None)
+        if helper is None or not self.is_built_in or (self.clustering and self.clustering.share):
+            return None
+        held: int | None = self.predictors.generator.ask(helper, self.predictors.params, n=self.n, d=self.d)
+        return held
+
     def parts(self) -> list[Part]:
         return [part for part in (self.predictors, self.coefficients, self.mean, self.outcome) if part]
 
@@ -74,7 +84,7 @@ class Composed(Design):
     def draw(self, rng: np.random.Generator) -> Replication:
         sample, beta = self._sample(rng), self.draw_coefficients(rng)
         sample = replace(sample, X=self._mixed(sample.X, sample))
-        X = read_only(sample.X)
+        X = sample.X
         if self.signal_sd is not None:
             beta = read_only(
                 beta * self.signal_sd / math.sqrt(self._variance(sample, beta, self._signal(X, beta, rng)))
@@ -103,13 +113,15 @@ class Composed(Design):
         # In the first sample's codes, without any class that it lacks.
         places = {label: code for code, label in enumerate(drawn.response.classes)}
         codes = np.array([places.get(label, -1.0) for label in fresh.classes], np.float64)[fresh.values.astype(np.intp)]
-        return X[codes >= 0], bind(codes[codes >= 0], self.family, labels=drawn.response.classes)
+        return taken(X, np.flatnonzero(codes >= 0), np.arange(self.d)), bind(
+            codes[codes >= 0], self.family, labels=drawn.response.classes
+        )
 
     def _fresh(
         self, sample: Sample, beta: Floats, sigma: float | None, expect: Expect | None, rng: np.random.Generator
     ) -> tuple[Array, Any]:
         """Another X and y from the same population."""
-        X = read_only(self._mixed(self._sample(rng).X if sample.again is None else sample.again(rng), sample))
+        X = self._mixed(self._sample(rng).X if sample.again is None else sample.again(rng), sample)
         signal = self._signal(X, beta, rng)
         if sigma is not None:
             return X, self._with_noise(X, signal, sigma, rng)
@@ -134,7 +146,10 @@ class Composed(Design):
         return sample
 
     def _mixed(self, X: Array, sample: Sample) -> Array:
-        return self.clustering.mixed(X, sample) if self.clustering and self.clustering.share else X
+        if self.compact_bytes is not None:
+            return X
+        X = np.asarray(X)
+        return read_only(self.clustering.mixed(X, sample) if self.clustering and self.clustering.share else X)
 
     def _signal(self, X: Array, beta: Floats, rng: np.random.Generator) -> Floats:
         if self.mean is not None:

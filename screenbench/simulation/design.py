@@ -12,6 +12,7 @@ from screenbench._base.component import Use
 from screenbench._base.errors import InputError, InvalidOutput
 from screenbench.families.interface import Family
 from screenbench.families.reading import read_response
+from screenbench.matrix.compact import Lazy
 from screenbench.screening.selection import checked_indices
 from screenbench.simulation.generators import Generator, Sample
 from screenbench.simulation.replication import Replication
@@ -64,6 +65,15 @@ class Design(ABC):
     def group_codes(self) -> Indices | None:
         return None
 
+    @property
+    def is_built_in(self) -> bool:
+        return all(part.generator.function.__module__.startswith("screenbench.") for part in self.parts())
+
+    @property
+    def compact_bytes(self) -> int | None:
+        """What a process holds of an X that stays compact; None if X is an array."""
+        return None
+
     def uses(self) -> list[Use]:
         return [(part.generator, part.params) for part in self.parts()]
 
@@ -76,7 +86,7 @@ class Design(ABC):
         return [note for part, helper in helpers if helper for note in part.generator.ask(helper, part.params)]
 
     def _checked_matrix(self, X: Any, part: Part, rows: int | None) -> Array:
-        X, rows = np.asarray(X), rows or len(X)
+        X, rows = X if isinstance(X, Lazy) else np.asarray(X), rows or len(X)
         if X.shape != (rows, self.d):
             raise InvalidOutput(f"{part.title} returned the shape {X.shape}, not {(rows, self.d)}")
         return X

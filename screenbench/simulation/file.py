@@ -11,8 +11,11 @@ from annotated_types import Ge
 
 from screenbench._base.arrays import Floats, Indices
 from screenbench._base.usage import signature
+from screenbench.matrix.compact import Lazy, stays_compact
 from screenbench.matrix.frame import Frame, frame_of
+from screenbench.matrix.views import Part
 from screenbench.simulation.generators import Sample
+from screenbench.simulation.replication import fingerprints
 from screenbench.tables.options import Decimal, Missing, Options
 
 _SAME = 1e-9  # standard deviations
@@ -45,23 +48,34 @@ def file(
     )
     population = whole.only(_some(len(whole.columns), d, rng))
 
-    def draw(rng: np.random.Generator) -> Floats:
-        rows = whole.rows[_some(len(whole.rows), n, rng)]
+    def draw(rng: np.random.Generator) -> Any:
+        rows, matrix = whole.rows[_some(len(whole.rows), n, rng)], whole.table.matrix
+        if isinstance(matrix, Lazy) and stays_compact(n, d):
+            return Part(matrix, rows, population.columns, population.means, population.scales)
         return replace(population, rows=rows, basis=np.empty((0, n))).load(np.arange(d)).T
 
-    columns = draw(rng).T
+    X = draw(rng)
 
     def covariance(which: Indices) -> Floats:
         values = population.load(which)
         return values @ values.T / len(whole.rows)
 
     @cache
+    def prints() -> Floats:
+        return np.abs(fingerprints(X))
+
+    @cache
     def same_as(j: int) -> Indices:
-        near = np.flatnonzero(np.abs(np.abs(columns[:, 0]) - abs(columns[j, 0])) < _SAME)
-        gaps = [np.abs(columns[near] - sign * columns[j]).max(axis=1) for sign in (1, -1)]
+        near = np.flatnonzero(np.abs(prints() - prints()[j]) < _SAME * n)
+        gaps = [np.abs(X[:, near] - sign * X[:, [j]]).max(axis=0) for sign in (1, -1)]
         return near[np.minimum(*gaps) < _SAME]
 
-    return Sample(columns.T, covariance, same_as=same_as, again=draw)
+    return Sample(X, covariance, same_as=same_as, again=draw)
+
+
+def file_bytes(n: int, d: int, **params: Any) -> int | None:
+    matrix = _read(**params)[0].table.matrix
+    return matrix.held_bytes if isinstance(matrix, Lazy) and stays_compact(n, d) else None
 
 
 def file_shape(**params: Any) -> tuple[int, int]:

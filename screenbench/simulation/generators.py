@@ -16,7 +16,7 @@ Expect = Callable[[Callable[[Floats], Floats]], float]
 class Sample:
     """A drawn X, with what is known of the population that it came from."""
 
-    X: Array
+    X: Any  # an array; or, from a file, a compact matrix that is indexed alike
     covariance: Callable[[Indices], Floats] | None = None  # of some distinct columns
     means: Floats | None = None  # by default, zero
     same_as: Callable[[int], Indices] | None = None  # the columns that equal a given one up to sign
@@ -39,6 +39,7 @@ class Predictors(Generator):
 
     shape: Callable[..., Any] | None = None
     notes: Callable[..., list[str]] | None = None
+    compact_bytes: Callable[..., int | None] | None = None  # that a process holds of X, if that is not an array
 
     role = "predictors"
     offered = ("n", "d", "rng")

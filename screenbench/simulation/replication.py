@@ -2,11 +2,15 @@
 
 import hashlib
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from screenbench._base.arrays import Array, Floats, Indices
 from screenbench.families.interface import Family
+from screenbench.matrix.compact import Lazy
+from screenbench.matrix.frame import runs
+from screenbench.matrix.kinds import as_matrix
 from screenbench.simulation.generators import Expect, Sample
 from screenbench.store.record import Truth
 
@@ -33,7 +37,8 @@ class Replication:
     def truth(self) -> Truth:
         # In single precision, so that the last bit of a machine's arithmetic does not count as other data.
         checksum = hashlib.sha256(np.ascontiguousarray(self.y, dtype=np.float32).data)
-        checksum.update(np.asfortranarray(self.sample.X, dtype=np.float32).T.data)
+        X = self.sample.X
+        checksum.update(np.asfortranarray(fingerprints(X) if isinstance(X, Lazy) else X, dtype=np.float32).T.data)
         support = np.flatnonzero(self.beta)
         coef, sigma = self.beta[support], self.sigma if self.has_variance else None
         signal = variance(self.sample, support, coef) if self.linear and self.sample.covariance else None
@@ -57,6 +62,16 @@ class Replication:
                 renamed[[j, copy]], coef[[j, copy]], merit[copy] = (copy, j), sign * coef[[copy, j]], 0
         return np.sort(renamed[support]), renamed[ranking], coef
 
+    def links(self, support: Indices) -> dict[str, Floats]:
+        """On real columns: each true one's largest absolute correlation with a selected one, and the reverse."""
+        if self.sample.same_as is None:
+            return {}
+        true, n = np.flatnonzero(self.beta), len(self.y)
+        planted = _unit(self.sample.X[:, true]).T
+        blocks = (np.abs(planted @ _unit(self.sample.X[:, support[run]])) for run in runs(len(support), n))
+        table = np.maximum(np.hstack([np.empty((len(true), 0)), *blocks]), true[:, None] == support)
+        return {"true_links": table.max(axis=1, initial=0), "selected_links": table.max(axis=0, initial=0)}
+
     def test_measures(self, support: Indices, coef: Floats, intercept: Floats | float) -> dict[str, float]:
         """Those that the fresh sample allows, named as a `Fit` has them."""
         if self.test is None:
@@ -72,6 +87,17 @@ class Replication:
         errors = coef[columns] - self.beta[columns]
         bias = intercept if self.sample.means is None else intercept + self.sample.means[columns] @ errors
         return float(variance(self.sample, columns, errors) + bias**2)
+
+
+def fingerprints(X: Any) -> Floats:
+    """A number for each column, from one pass, that only a copy of it is likely to share."""
+    (n, d), matrix = X.shape, as_matrix(X)
+    return matrix.products(np.arange(n), np.arange(d), np.cos(np.arange(n) ** 1.5)[None])[0]
+
+
+def _unit(columns: Floats) -> Floats:
+    centred = columns - columns.mean(axis=0)
+    return np.asarray(centred / np.where(np.ptp(columns, axis=0) > 0, np.linalg.norm(centred, axis=0), np.inf))
 
 
 def variance(sample: Sample, columns: Indices, weights: Floats) -> float:

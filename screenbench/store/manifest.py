@@ -34,6 +34,14 @@ class DesignEntry:
     response_family: str = "gaussian"
     replications: int | None = None  # in place of the scenario's
 
+    @property
+    def is_from_file(self) -> bool:
+        return is_from_file(self.spec)
+
+
+def is_from_file(spec: dict[str, Any]) -> bool:
+    return bool(spec.get("predictors", {}).get("kind") == "file")
+
 
 @dataclass(frozen=True)
 class ScreenerEntry:

@@ -42,7 +42,11 @@ ALTER TABLE truths ADD COLUMN sigma REAL;
 ALTER TABLE truths ADD COLUMN signal_variance REAL;
 CREATE TABLE study (name TEXT PRIMARY KEY, content BLOB NOT NULL);
 """
-_MIGRATIONS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)  # each from the format before it
+_FORMAT_4 = """
+ALTER TABLE fits ADD COLUMN true_links BLOB;
+ALTER TABLE fits ADD COLUMN selected_links BLOB;
+"""
+_MIGRATIONS = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4)  # each from the format before it
 FORMAT = len(_MIGRATIONS)
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 DESIGN, SCREENER, METRIC = "design", "screener", "metric"
 OF_SCREENER = "screener."
+NEAR_DUPLICATE = 0.9  # the absolute correlation from which one of a file's columns may stand in for another
 # A little under those of LaTeX's two-column article, which are narrower than most journals'.
 INCHES = {"column": 3.15, "page": 6.45}
 
@@ -45,4 +46,5 @@ class ReportOptions:
     tables: list[TableOptions] = field(default_factory=list)
     figures: list[FigureOptions] = field(default_factory=list)
     has_figures: bool = True
+    near_duplicate: float = NEAR_DUPLICATE
     math: dict[str, str] = field(default_factory=dict)  # how a label, a factor or a metric is typeset

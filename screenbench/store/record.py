@@ -61,6 +61,9 @@ class Fit:
     test_auc: float | None = None
     test_error_rate: float | None = None
     test_concordance: float | None = None
+    # On a file's columns: each true one's largest absolute correlation with a selected one, and the reverse.
+    true_links: Floats = field(default_factory=_no_floats)
+    selected_links: Floats = field(default_factory=_no_floats)
 
     @property
     def working_seconds(self) -> float | None:

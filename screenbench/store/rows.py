@@ -18,6 +18,8 @@ _ARRAYS: dict[str, np.dtype[Any]] = {
     "true_ranks": _INDICES,
     "path_sizes": _INDICES,
     "path_scores": _FLOATS,
+    "true_links": _FLOATS,
+    "selected_links": _FLOATS,
 }
 COLUMNS = {kind: [field.name for field in fields(kind)] for kind in (Fit, Truth)}
 _LAYOUT = {kind: [(name, _ARRAYS.get(name)) for name in names] for kind, names in COLUMNS.items()}

@@ -14,6 +14,7 @@ from screenbench.metrics.builtin import applies
 from screenbench.report.cautions import remarks
 from screenbench.report.descriptions import by_base
 from screenbench.report.document import Picture
+from screenbench.report.entries import near_key
 from screenbench.report.figures import axes
 from screenbench.report.figures.canvas import Canvas, pictures, shifts
 from screenbench.report.figures.layout import Layout
@@ -111,7 +112,10 @@ class Curves:
         kinds = {self._results.metric_of(metric).kind for metric in options.metrics if metric in self._results.metrics}
         bars = "Bars are 95% intervals" + ", and points with quantiles are medians" * ("quantiles" in kinds)
         apart = " Points are shifted sideways, so that none hides another." * (len(self._lines) > 1)
-        notes = [*remarks(self._results, placing.cells, options.metrics)]
+        notes = [
+            near_key(self._results, options.metrics).strip(),
+            *remarks(self._results, placing.cells, options.metrics),
+        ]
         if np.isnan(self._values[self._is_present, 0]).any():
             worst = ", or is infinite and so the largest of all" * ("quantiles" in kinds)
             notes.append(f"Where a point is missing, its figure is not defined or not complete{worst}.")
