@@ -16,6 +16,7 @@ import pandas as pd
 import yaml
 
 from benchmarks.formats import formats
+from benchmarks.genome import genome, genome_scaling
 from benchmarks.pages import pages
 from benchmarks.paths import objectives
 from benchmarks.timing import interleaved, timed
@@ -182,6 +183,8 @@ SUITES: dict[str, Callable[[pathlib.Path, list[pathlib.Path]], Iterator[str]]] =
     "files": files,
     "formats": formats,
     "scaling": scaling,
+    "genome": genome,
+    "genome-scaling": genome_scaling,
 }
 
 
