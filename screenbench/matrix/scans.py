@@ -26,6 +26,11 @@ class Probes(NamedTuple):
     sums: Floats  # scratch, for the matrix's columns
     strip: int  # how many columns to scan for one probe before the next
 
+    def only(self, which: slice) -> "Probes":
+        return self._replace(
+            spread=self.spread[which], digits=self.digits[which], steps=self.steps[which], totals=self.totals[which]
+        )
+
 
 def probes_for(source: Source, count: int) -> Probes | None:
     """None for a dense matrix."""

@@ -140,12 +140,13 @@ def test_threads_and_pauses_change_nothing(kind, monkeypatch):
     rng = np.random.default_rng(0)
     X, dense = drawn(kind, rng, 61, 5000)
     y = response("gaussian", dense, rng)
-    expected = [screenbench.screen(dense, y, method).ranking.tolist() for method in ("forward", "lasso", "swap")]
+    methods = [{"method": "forward", "max_size": 40}, "omp", "lasso", "swap"]
+    expected = [screenbench.screen(dense, y, method).ranking.tolist() for method in methods]
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
     monkeypatch.setattr("screenbench._base.threads._ELEMENTS_PER_THREAD", 100)
     for module in ("coding", "stepwise"):
         monkeypatch.setattr(f"screenbench_methods.kernels.{module}.LARGE", 0)
-    assert [screenbench.screen(X, y, method).ranking.tolist() for method in ("forward", "lasso", "swap")] == expected
+    assert [screenbench.screen(X, y, method).ranking.tolist() for method in methods] == expected
 
 
 @pytest.mark.parametrize("prevalence", [0.5, 0.04])
@@ -214,3 +215,14 @@ def test_the_selector_takes_them(kind, tmp_path):
     ours, theirs = (make_pipeline(ScreenerSelector("forward"), LinearRegression()).fit(own, y) for own in (X, dense))
     assert ours[0].get_support(indices=True).tolist() == theirs[0].get_support(indices=True).tolist() != []
     np.testing.assert_allclose(ours.predict(X), theirs.predict(dense), atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_forward_steps_that_follow_the_residual_without_scanning_it_are_exact(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    X, dense = drawn("genotypes", rng, 700, 400)
+    y = dense[:, :60] @ rng.normal(0, 1, 60) + rng.choice([0, 0.1, 20]) * rng.standard_normal(700)
+    options = {"max_size": 150, "keep": [3] * (seed % 2)}
+    expected = screenbench.screen(dense, y, "forward", **options).ranking.tolist()
+    monkeypatch.setattr("screenbench_methods.kernels.stepwise.LARGE", 0)
+    assert screenbench.screen(X, y, "forward", **options).ranking.tolist() == expected

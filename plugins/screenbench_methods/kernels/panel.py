@@ -30,9 +30,11 @@ class Panel(NamedTuple):
     numbers: Array  # and its columns' numbers
 
     def with_probes(self, start: int, stop: int) -> "Panel":
-        """A compact X takes them only from the first."""
         own = slice(start, stop)
-        return self._replace(probes=self.probes[own], scales=self.scales[own], products=self.products[own])
+        laid_out = self.laid_out and self.laid_out.only(own)
+        return self._replace(
+            probes=self.probes[own], scales=self.scales[own], products=self.products[own], laid_out=laid_out
+        )
 
     def approximate(self, columns: Indices) -> Array:
         """Some unit-norm columns, one to a row, in float32."""

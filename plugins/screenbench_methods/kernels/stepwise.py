@@ -32,6 +32,10 @@ def stepwise_path(data: Data, *, rescale: bool) -> Path:
         panel = panel_for(data, probes)
         state = empty_model(data, panel, data.max_size)
         _walk(state, panel)
+    elif data.is_compact and rescale:
+        panel = panel_for(data, probes)
+        state = empty_model(data, panel, data.max_size)
+        _walk_by_directions(state, panel)
     else:
         # A scan of a compact X is limited by arithmetic, so it would gain nothing from guesses.
         guesses = data.n * data.d >= _BEYOND_CACHE and not data.is_compact
@@ -55,6 +59,26 @@ def _step(state: Greedy, panel: Panel) -> bool:
 def _walk(state: Greedy, panel: Panel) -> None:
     while True:
         scan(panel, state.size[0] % 2 == 0)
+        if not _step(state, panel):
+            return
+
+
+def _walk_by_directions(state: Greedy, panel: Panel) -> None:
+    """Scan for the newest direction alone, since the residual has moved along it and its products follow.
+
+    Their errors add up, so the residual is scanned again once they have doubled.
+    """
+    products, scales, error = panel.products[:, : len(state.closed)], panel.scales, math.inf
+    while True:
+        gain = state.basis[state.size[0] - 1] @ state.y if state.size[0] else 0.0
+        error += abs(gain) * scales[1, 1]
+        if error > 2 * scales[0, 1]:
+            scan_with_threads(panel)
+            estimates, error = products[0] * scales[0, 0], scales[0, 1]
+        else:
+            scan_with_threads(panel.with_probes(1, 2))
+            estimates -= gain * scales[1, 0] * products[1]
+            products[0], scales[0, 1] = np.rint(estimates / scales[0, 0]), error + scales[0, 0]
         if not _step(state, panel):
             return
 
