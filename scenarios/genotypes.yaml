@@ -15,5 +15,4 @@ screeners:
 
 report:
   near_duplicate: 0.9
-  rank_by: near_coverage
   tables: [{name: main, metrics: [coverage, near_coverage, fdp, near_fdp]}]

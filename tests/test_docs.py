@@ -3,7 +3,9 @@
 import ast
 import re
 import runpy
+import shutil
 
+import numpy as np
 import pytest
 import yaml
 
@@ -112,3 +114,17 @@ def test_the_readme_shows_the_table_that_its_scenario_gives(tmp_path):
     assert len(table) > 500
     assert table in (tmp_path / "report.md").read_text()
     assert (tmp_path / "figures/power.pdf").exists()
+
+
+def test_the_genome_pages_examples_run_on_a_bed_file(tmp_path, monkeypatch, capsys):
+    for suffix in (".bed", ".bim", ".fam"):
+        shutil.copy(ROOT / f"scenarios/example_genotypes{suffix}", tmp_path / f"cohort{suffix}")
+    monkeypatch.chdir(tmp_path)
+    calls = screenbench.read("cohort.bed").to_frame()
+    height = calls["v70"] + np.random.default_rng(0).normal(0, 0.1, len(calls))
+    height.rename("height").rename_axis("IID").to_csv("height.csv")
+    exec(blocks("docs/genomes.md", "python")[0], {})
+    assert "v70" in capsys.readouterr().out
+    summary = screenbench.run(yaml.safe_load(blocks("docs/genomes.md", "yaml")[0]), jobs=1, replications=10).summary
+    assert (summary["near_coverage"] >= summary["coverage"]).all()
+    assert load_scenario("genotypes").designs[0].design.d == 2000
