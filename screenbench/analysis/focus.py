@@ -20,8 +20,11 @@ class Duel:
 
 
 def metric_for(results: Analysis, label: str) -> str:
-    """The one that it is ranked by."""
-    return next((standing.metric for standing in results.standings if label in standing.labels), "coverage")
+    """The one that it is ranked by. But a screen that keeps no more than are true is trying to be exact."""
+    [standing] = (own for own in results.standings if label in own.labels)
+    cells = [cells[label] for cells in results.cells.values()]
+    is_roomy = 2 * sum(results.rows[cell]["model_size"] > cell.true_count for cell in cells) > len(cells)
+    return "correctly_fitted" if standing.kind == "screens" and not is_roomy else standing.metric
 
 
 def duels(results: Analysis, label: str, metric: str) -> Iterator[Duel]:
