@@ -278,7 +278,7 @@ def test_a_format_1_store_is_brought_up_to_date_and_keeps_its_fits(study):
     shutil.copytree(ROOT / "tests/fixtures/store-format-1", study.folder / "out")
     screenbench.load(study.folder / "out")
     version, fits = content()
-    assert (version, study.run([PAIR]), content()[0]) == (1, (3, "0 1"), 3)
+    assert (version, study.run([PAIR]), content()[0]) == (1, (3, "0 1"), 4)
     assert fits < content()[1]
 
 
@@ -303,4 +303,4 @@ def test_a_migration_killed_at_any_statement_loses_nothing(tmp_path):
         assert (status, content(path)) == (9, before)
         statements += 1
     assert statements > 5
-    assert content(path) == (3, [(*row, None, None, None, None) for row in before[1]])
+    assert content(path) == (4, [(*row, *[None] * 6) for row in before[1]])

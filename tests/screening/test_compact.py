@@ -23,6 +23,7 @@ from screenbench_methods.kernels import panel
 from screenbench_methods.kernels.coding import unit_columns
 
 KINDS = ["genotypes", "int8 C", "uint8 F", "int16 F", "uint16 C", "bool C", "csc", "csr", "coo"]
+pytestmark = pytest.mark.filterwarnings("ignore::screenbench.SizeCapWarning")
 METHODS = ["sis", "omp", "forward", "swap", "lasso", "mcp", "one_step", "isis", "lasso cv", "conditional_sis"]
 
 

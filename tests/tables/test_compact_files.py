@@ -36,7 +36,7 @@ def folder(tmp_path_factory):
     samples = pd.DataFrame(
         {"y": y, "whole": y, "age": rng.uniform(20, 70, N)}, pd.Index([f"s{i}" for i in range(N)], name="IID")
     )
-    samples.iloc[5, 0] = samples.iloc[9, 1] = np.nan
+    samples.iloc[5, 0] = samples.iloc[9, 2] = np.nan
     anndata.AnnData(sparse.csr_matrix(counts.T), samples.rename_axis(None)).write_h5ad(folder / "g.h5ad")
     counts[:300][rng.random((300, N)) < 0.001], counts[7], counts[8], counts[9] = 3, 3, 1, counts[10]
     write_bed(folder / "g.bed", N, [packed(counts)])
