@@ -15,12 +15,24 @@ from numba.extending import intrinsic
 
 from screenbench._base.arrays import Array, Floats
 from screenbench.kernels.compiled import kernel
-from screenbench.kernels.lanes import accumulate, load, vector
+from screenbench.kernels.lanes import accumulate, address, load, vector
 from screenbench.matrix.source import CHUNK, COMPLETE, Storage
 
 _LANES, _SHIFTS = CHUNK // 2, 8
 _MOST_CHUNKS = 64  # whose sums cannot overflow 32 bits
+_AHEAD = 256  # chunks
 _LOW_BITS = 0x5555
+
+
+def _prefetch(builder: Any, pointer: Any) -> None:
+    """Only a hint, which may point anywhere. The processor's own prefetching stops at the end of each page."""
+    number, pointer = ir.IntType(32), builder.bitcast(pointer, cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
+    to_read, second_cache, of_data = number(0), number(2), number(1)
+    builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"),
+        [pointer, to_read, second_cache, of_data],
+    )
 
 
 def _summing(field: Any) -> Any:
@@ -33,6 +45,7 @@ def _summing(field: Any) -> Any:
         with cgutils.for_range(builder, count) as loop:
             chunk = builder.add(first, loop.index)
             calls = load(builder, content.data, words, chunk)
+            _prefetch(builder, address(builder, content.data, words, builder.add(chunk, integer(_AHEAD))))
             low, high = (builder.and_(builder.lshr(calls, words(bit)), words(_LOW_BITS)) for bit in (0, 1))
             fields = field(builder, low, high)
             for shift in range(_SHIFTS):
