@@ -44,6 +44,7 @@ def planted(columns: Floats) -> Floats:
 
 def _bed(folder: pathlib.Path, d: int, missing: float = 0.0) -> tuple[pathlib.Path, Floats]:
     file = write_bed(folder / "g.bed", _N, unlinked(_N, d, missing))
+    os.sync()  # or writing it out would share the cores with what is timed
     return file, planted(screenbench.read(file).stored[:, np.linspace(0, d - 1, _TRUE).astype(int)])
 
 
