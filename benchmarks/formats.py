@@ -21,10 +21,14 @@ def formats(folder: pathlib.Path, data: list[pathlib.Path]) -> Iterator[str]:
     rng = np.random.default_rng(0)
     for cases in (_genotypes, _counts, _expression):
         for what, path, peer, theirs in cases(folder, rng):
-            ours = partial(screenbench.read, path, missing="keep")
-            np.testing.assert_allclose(ours().matrix, theirs())
+            ours = partial(_dense, path)
+            np.testing.assert_allclose(ours(), theirs())
             own, other = interleaved(ours, theirs)
             yield f"{what}: {own:.2f} s, against {other:.2f} s for {peer}"
+
+
+def _dense(path: pathlib.Path) -> Any:
+    return screenbench.read(path, missing="keep").matrix
 
 
 def _genotypes(folder: pathlib.Path, rng: np.random.Generator) -> Iterator[_Case]:
