@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse, stats
 
 from benchmarks import rivals
-from benchmarks.cases import Case, equicorrelated, from_files
+from benchmarks.cases import Case, equicorrelated, from_files, in_family
 from screenbench import Data, Path, Screener, Selection, screen
 from screenbench._base.arrays import Floats
 from screenbench_methods import penalised
@@ -18,7 +18,7 @@ _PROBLEMS = 50  # of each kind
 
 
 def our_path(case: Case, method: str, rule: dict[str, Any]) -> tuple[Callable[[], Selection], Floats, Any]:
-    """The call to time, the λ values that it solves, and its coefficients at each."""
+    """The call to time, the λ values that it solves, and its coefficients, or for classes its support, at each."""
     seen = []
 
     def spy(data: Data) -> Path:
@@ -27,7 +27,7 @@ def our_path(case: Case, method: str, rule: dict[str, Any]) -> tuple[Callable[[]
 
     rule = rule | case.problem
     screen(case.X, case.y, Screener("spy", spy, families=case.family), **rule)
-    coefs = sparse.csr_array(seen[0].coefs)
+    coefs = sparse.csr_array(seen[0].members if case.family == "multinomial" else seen[0].coefs)
     coefs = sparse.csr_array(
         (coefs.data, seen[0].columns[coefs.indices], coefs.indptr), (coefs.shape[0], case.X.shape[1])
     )
@@ -53,7 +53,7 @@ def objectives(folder: pathlib.Path, data: list[pathlib.Path]) -> Iterator[str]:
         f"(100, 5000), ρ = {rho:g}": [equicorrelated(100, 5000, rho, rng)[:2] for _ in range(_PROBLEMS)]
         for rho in (0.0, 0.8)
     }
-    for case in from_files(data):
+    for case in filter(None, (in_family(own, "gaussian") for own in from_files(data))):
         subsamples = (rng.permutation(len(case.y))[: len(case.y) * 9 // 10] for _ in range(_PROBLEMS))
         kinds[f"{case.name}, 90% of its rows"] = [(case.X[rows], case.y[rows]) for rows in subsamples]
     for method in ("scad", "mcp"):

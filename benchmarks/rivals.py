@@ -1,17 +1,12 @@
 """The peers, each from raw arrays to its answer."""
 
-import pathlib
-import shutil
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from screenbench._base.arrays import Floats, Indices
-from screenbench_peers.python import skglm_path
-from screenbench_peers.r_process import RProcess
+from screenbench_peers.python import abess_coef, skglm_path
 
 Solver = Callable[[Floats, Floats, Floats, float], Floats]  # X, y, grid and tolerance to a row for each λ
 
@@ -70,10 +65,8 @@ def scipy_kendall(X: Floats, y: Floats, size: int) -> Indices:
     return np.sort(np.argsort(-np.round(np.abs(taus), 12), kind="stable")[:size])
 
 
-def abess(X: Floats, y: Floats, largest: int) -> Indices:
-    from abess.linear import LinearRegression
-
-    return np.flatnonzero(LinearRegression(support_size=range(largest + 1), ic_type="ebic", thread=1).fit(X, y).coef_)
+def abess(X: Floats, y: Floats, family: str, largest: int) -> Indices:
+    return np.flatnonzero(np.atleast_2d(abess_coef(X, y, family, largest)).any(axis=0))
 
 
 def celer_lasso(X: Floats, y: Floats, grid: Floats, tolerance: float) -> Floats:
@@ -85,17 +78,21 @@ def celer_lasso(X: Floats, y: Floats, grid: Floats, tolerance: float) -> Floats:
 def sklearn_lasso(X: Floats, y: Floats, grid: Floats, tolerance: float) -> Floats:
     from sklearn.linear_model import lasso_path
 
-    options = {"max_iter": 100_000, "copy_X": False, "check_input": False, "precompute": False}
-    return lasso_path(X, y, alphas=grid, tol=tolerance, **options)[1].T
+    options = {
+        "max_iter": 100_000,
+        "copy_X": False,
+        "check_input": False,
+        "precompute": X.T @ X if len(X) > X.shape[1] else False,
+    }
+    return lasso_path(X, y, alphas=grid, Xy=X.T @ y if len(X) > X.shape[1] else None, tol=tolerance, **options)[1].T
 
 
 def skglm(penalty: str) -> Solver:
     return lambda X, y, grid, tolerance: skglm_path(X, y, penalty, grid, X.shape[1], tolerance * y.std())
 
 
-def skglm_in(family: str, response: Floats) -> Solver:
-    """For the response as it is, and not centred."""
-    return lambda X, _, grid, tolerance: skglm_path(X, response, "lasso", grid, X.shape[1], tolerance, family=family)
+def skglm_in(family: str) -> Solver:
+    return lambda X, y, grid, tolerance: skglm_path(X, y, "lasso", grid, X.shape[1], tolerance, family=family)
 
 
 def skglm_one_step(X: Floats, y: Floats, grid: Floats, tolerance: float) -> Floats:
@@ -116,27 +113,15 @@ def skglm_one_step(X: Floats, y: Floats, grid: Floats, tolerance: float) -> Floa
     return np.array(rows)
 
 
-def cross_validated(solver: Solver, X: Floats, y: Floats, grid: Floats, tolerance: float, folds: Indices) -> Floats:
-    """The path up to the λ with the least held-out error."""
-    errors = np.zeros(len(grid))
-    for fold in np.unique(folds):
-        training = X[folds != fold]
-        coefs = solver(*standardised(training, y[folds != fold]), grid, tolerance)
-        used = np.flatnonzero(coefs.any(axis=0))
-        held_out = (X[folds == fold][:, used] - training[:, used].mean(axis=0)) / training[:, used].std(axis=0)
-        errors += np.square(coefs[:, used] @ held_out.T + y[folds != fold].mean() - y[folds == fold]).sum(axis=1)
-    return solver(*standardised(X, y), grid, tolerance)[: errors.argmin() + 1]
+def celer_logistic(X: Floats, y: Floats, grid: Floats, tolerance: float) -> Floats:
+    """It has no intercept, so it seldom gives our supports."""
+    from celer import celer_path
+
+    return celer_path(X, 2 * y - 1, "logreg", alphas=grid * len(y), tol=tolerance, max_iter=200)[1].T
 
 
-def has_r() -> bool:
-    return shutil.which("Rscript") is not None
-
-
-@cache
-def r_process() -> RProcess:
-    return RProcess(pathlib.Path(__file__).with_name("glmnet.R").resolve(), "path")
-
-
-def glmnet_coefs(answer: Floats, d: int) -> Any:
-    rows, columns, values = answer[1:].reshape(-1, 3).T
-    return sparse.csr_array((values, (rows.astype(int), columns.astype(int))), shape=(int(answer[0]), d))
+def lasso_solvers(family: str) -> dict[str, Solver]:
+    if family == "gaussian":
+        return {"celer": celer_lasso, "scikit-learn": sklearn_lasso, "skglm": skglm("lasso")}
+    solvers = {} if family == "multinomial" else {"skglm": skglm_in(family)}
+    return solvers | ({"celer": celer_logistic} if family == "binomial" else {})
