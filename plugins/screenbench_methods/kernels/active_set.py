@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from screenbench.kernels import Array, Floats, Indices
-from screenbench.kernels.compiled import kernel
+from screenbench.kernels import TIE, Array, Floats, Indices
+from screenbench.kernels.compiled import kernel, subroutine
+from screenbench.kernels.fours import add_combination, cross_dots, dots
 from screenbench.kernels.vectors import add_multiple, dot
 from screenbench.matrix import Source
 from screenbench.matrix.columns import load_column
@@ -21,6 +22,7 @@ from screenbench_methods.kernels.quadratic import Quadratic, curve_column
 
 BATCH = 16  # the most columns that enter together
 CONDITION = 1e10  # the most that a column may add to the norm of the Gram matrix's inverse
+_COPY = 1.0 - 2 * TIE  # a squared correlation
 
 
 class Scratch(NamedTuple):
@@ -120,52 +122,64 @@ def first_zero(active: ActiveSet, direction: Floats, step: float) -> tuple[int, 
     return leaving, step
 
 
-@kernel
-def extend_factor(active: ActiveSet, size: int, count: int) -> tuple[int, float]:
+@subroutine
+def extend_factor(active: ActiveSet, size: int, count: int) -> tuple[int, bool]:
     """Extend the factor by the vectors at the next `count` positions, stopping after any that the others span.
 
-    Their new columns are left in `scratch.new_columns` too, without the diagonal. Return how many were done, and the
-    largest squared correlation of one with an earlier vector.
+    Their new columns are left in `scratch.new_columns` too, without the diagonal. Return how many were done, and
+    whether any of the `count` is a copy of an earlier vector.
     """
-    columns, slots, squares, closest = active.scratch.new_columns[:count], active.slots, active.squares, 0.0
-    for a in range(size):
-        for b in range(count):
-            columns[b, a] = dot(active.vectors[slots[a]], active.curved[slots[size + b]])
-            closest = max(closest, columns[b, a] ** 2 / (squares[slots[a]] * squares[slots[size + b]]))
+    columns, slots, squares, has_copy = active.scratch.new_columns[:count], active.slots, active.squares, False
+    cross_dots(active.vectors, slots[: size + count], active.curved, slots[size : size + count], columns)
+    for b in range(count):
+        for a in range(size + b):
+            has_copy |= columns[b, a] ** 2 > _COPY * squares[slots[a]] * squares[slots[size + b]]
     solve_transposed(active.factor, size, columns)
     for b in range(count):
         column, position, square = columns[b], size + b, squares[slots[size + b]]
         for a in range(size, position):
-            overlap = dot(active.vectors[slots[a]], active.curved[slots[position]])
-            column[a] = (overlap - dot(column[:a], columns[a - size])) / active.factor[a, a]
-            closest = max(closest, overlap**2 / (squares[slots[a]] * square))
+            column[a] = (column[a] - dot(column[:a], columns[a - size])) / active.factor[a, a]
         for a in range(position, size + count):
             column[a] = 0.0
         pivot = square + active.ridge * active.lam[0] - dot(column[:position], column)
         for a in range(position):
             active.factor[a, position] = column[a]
         active.factor[position, position] = np.sqrt(abs(pivot))
-        if pivot * CONDITION <= square:
-            return b + 1, closest
-    return count, closest
+        if not pivot * CONDITION > square:
+            return b + 1, has_copy
+    return count, has_copy
+
+
+@kernel
+def update_gradient(active: ActiveSet) -> None:
+    size = active.size[0]
+    dots(active.vectors, active.slots[:size], active.residual, active.gradient)
+    add_multiple(active.gradient[:size], -active.ridge * active.lam[0], active.beta)
+
+
+@kernel
+def factorise(active: ActiveSet) -> bool:
+    """Afresh. False if the factor has no precision left."""
+    size, done, is_sound = active.size[0], np.intp(0), True
+    while done < size:
+        done += extend_factor(active, done, min(BATCH, size - done))[0]  # type: ignore[arg-type]
+        is_sound &= active.factor[done - 1, done - 1] ** 2 * CONDITION > active.squares[active.slots[done - 1]]
+    return is_sound
 
 
 @kernel
 def refresh(active: ActiveSet) -> None:
     """Recompute the gradient from the residual and, since a ridge term changes with λ, the factor."""
-    for a in range(active.size[0]):
-        vector = active.vectors[active.slots[a]]
-        active.gradient[a] = dot(vector, active.residual) - active.ridge * active.lam[0] * active.beta[a]
-        if active.ridge > 0.0:
-            extend_factor(active, a, 1)
+    update_gradient(active)
+    if active.ridge > 0.0:
+        factorise(active)
 
 
 @kernel
 def update_residual(active: ActiveSet) -> None:
     for i in range(active.y.size):
         active.residual[i] = active.y[i]
-    for a in range(active.size[0]):
-        add_multiple(active.residual, -active.beta[a], active.curved[active.slots[a]])
+    add_combination(active.residual, -1.0, active.beta, active.curved, active.slots[: active.size[0]])
 
 
 @kernel
@@ -181,7 +195,7 @@ def restore(
             load_column(source, active.columns[a], active.vectors[active.slots[a]])
             if quadratic is not None:
                 weigh(quadratic, active, active.slots[a])
-            extend_factor(active, a, 1)
+            extend_factor(active, a, np.intp(1))  # type: ignore[arg-type]
         active.beta[a], active.signs[a] = beta[a], 1.0 if beta[a] > 0.0 else -1.0
     active.size[0] = which.size
     update_residual(active)

@@ -3,25 +3,44 @@
 import numpy as np
 
 from screenbench.kernels import Floats
-from screenbench.kernels.compiled import kernel
-from screenbench.kernels.vectors import add_multiple, dot
+from screenbench.kernels.compiled import kernel, subroutine
+from screenbench.kernels.fours import Rows, add_four, four_dots, places
 
 
 @kernel
+def _right_of(factor: Floats, first: int, stop: int, size: int) -> Rows:
+    """What lies to the right of a diagonal block of up to four rows."""
+    a, b, c, e = places(first, stop)
+    return factor[a, stop:size], factor[b, stop:size], factor[c, stop:size], factor[e, stop:size]
+
+
+@subroutine
 def solve_transposed(factor: Floats, size: int, vectors: Floats) -> None:
     """Each row ← R⁻ᵀ row, in one pass over R."""
-    for a in range(size):
-        for b in range(vectors.shape[0]):
-            vectors[b, a] /= factor[a, a]
-            add_multiple(vectors[b, a + 1 : size], -vectors[b, a], factor[a, a + 1 : size])
+    for stop in range((size - 1) % 4 + 1, size + 1, 4):
+        first = max(stop - 4, 0)
+        for k in range(vectors.shape[0]):
+            x = vectors[k]
+            for a in range(first, stop):
+                x[a] *= 1.0 / factor[a, a]
+                for b in range(a + 1, stop):
+                    x[b] -= x[a] * factor[a, b]
+            add_four(x[stop:size], -1.0, x[first:stop], _right_of(factor, first, stop, size))
 
 
-@kernel
+@subroutine
 def solve(factor: Floats, size: int, vectors: Floats) -> None:
     """Each row ← R⁻¹ row, in one pass over R."""
-    for a in range(size - 1, -1, -1):
-        for b in range(vectors.shape[0]):
-            vectors[b, a] = (vectors[b, a] - dot(factor[a, a + 1 : size], vectors[b, a + 1 : size])) / factor[a, a]
+    for stop in range(size, 0, -4):
+        first = max(stop - 4, 0)
+        for k in range(vectors.shape[0]):
+            x = vectors[k]
+            known = four_dots(_right_of(factor, first, stop, size), x[stop:size])
+            for a in range(stop - 1, first - 1, -1):
+                left = x[a] - known[a - first]
+                for b in range(a + 1, stop):
+                    left -= factor[a, b] * x[b]
+                x[a] = left * (1.0 / factor[a, a])
 
 
 @kernel

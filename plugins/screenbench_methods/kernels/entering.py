@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from screenbench.kernels import IN_SPAN, TIE, Floats, Indices
+from screenbench.kernels import IN_SPAN, Floats, Indices
 from screenbench.kernels.compiled import kernel
 from screenbench.kernels.vectors import add_multiple, dot
 from screenbench.matrix import Source
@@ -21,8 +21,6 @@ from screenbench_methods.kernels.active_set import (
 )
 from screenbench_methods.kernels.cholesky import solve
 from screenbench_methods.kernels.quadratic import Quadratic
-
-_COPY = 1.0 - 2 * TIE  # a squared correlation
 
 
 class Entry(IntEnum):
@@ -63,7 +61,7 @@ def enter(active: ActiveSet, source: Source, quadratic: Quadratic | None, j: int
     value, outcome = 0.0, Entry.ENTERED
     while True:
         size, combination = active.size[0], active.scratch.new_columns[0]
-        if extend_factor(active, size, 1)[1] > _COPY and size == before:
+        if extend_factor(active, size, np.intp(1))[1] and size == before:  # type: ignore[arg-type]
             return Entry.DUPLICATE
         solve(active.factor, size, active.scratch.new_columns[:1])
         if _is_independent(active, size, combination):
@@ -98,8 +96,8 @@ def enter_together(active: ActiveSet, source: Source, quadratic: Quadratic | Non
         load_column(source, violators[b], active.vectors[active.slots[size + b]])
         if quadratic is not None:
             weigh(quadratic, active, active.slots[size + b])
-    count, closest = extend_factor(active, size, count)
-    if closest > _COPY:  # a duplicate, which a ridge term would hide from the test below
+    count, has_copy = extend_factor(active, size, count)
+    if has_copy:  # which a ridge term would hide from the test below
         return 0
     solve(active.factor, size + count - 1, active.scratch.new_columns[:count])
     for b in range(count):

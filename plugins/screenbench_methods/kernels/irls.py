@@ -10,14 +10,9 @@ import numpy as np
 from screenbench.families.kernels.likelihoods import evaluate
 from screenbench.kernels import Floats
 from screenbench.kernels.compiled import part, subroutine
-from screenbench.kernels.vectors import add_multiple, dot
-from screenbench_methods.kernels.active_set import (
-    CONDITION,
-    ActiveSet,
-    extend_factor,
-    update_residual,
-    weigh,
-)
+from screenbench.kernels.fours import add_combination
+from screenbench.kernels.vectors import add_multiple, dot, spread
+from screenbench_methods.kernels.active_set import ActiveSet, factorise, update_gradient, update_residual, weigh
 from screenbench_methods.kernels.moving_weights import follow_weights, set_weights
 from screenbench_methods.kernels.newton import settle
 from screenbench_methods.kernels.quadratic import Quadratic, curve_column, orthonormalise_base
@@ -48,11 +43,11 @@ def follow(quadratic: Quadratic, active: ActiveSet, to_the_end: bool) -> bool:
             return False
         if overshot or not (is_lost or to_the_end or is_concave):
             break
-        spread = _find_eta(quadratic, active)
+        width = _find_eta(quadratic, active)
         deviance = _evaluate_at(quadratic, quadratic.eta)
-        overshot = not is_lost and (spread > quadratic.loss.widest or _overshoots(quadratic, active, deviance))
+        overshot = not is_lost and (width > quadratic.loss.widest or _overshoots(quadratic, active, deviance))
         quadratic.is_spent[0] = (
-            spread > quadratic.loss.widest or quadratic.anchor_deviance[0] < _NEARLY * quadratic.least_deviance
+            width > quadratic.loss.widest or quadratic.anchor_deviance[0] < _NEARLY * quadratic.least_deviance
         )
         if overshot:
             quadratic.damping[0] *= 2.0
@@ -113,11 +108,8 @@ def _expand(quadratic: Quadratic, active: ActiveSet, reweigh: bool) -> bool:
         orthonormalise_base(quadratic)
         for a in range(size):
             weigh(quadratic, active, active.slots[a])
-        for a in range(0, size, active.scratch.new_columns.shape[0]):
-            extend_factor(active, a, min(active.scratch.new_columns.shape[0], size - a))
-        for a in range(size):
-            if not active.factor[a, a] ** 2 * CONDITION > active.squares[active.slots[a]]:
-                return False
+        if not factorise(active):
+            return False
 
     curve_column(quadratic, quadratic.anchor[0], quadratic.scratch, quadratic.base.shape[0])
     for i in range(loss.residual.shape[1]):
@@ -126,9 +118,7 @@ def _expand(quadratic: Quadratic, active: ActiveSet, reweigh: bool) -> bool:
     for k in range(quadratic.base.shape[0]):
         add_multiple(active.y, -dot(loss.residual[0], quadratic.unit_base[k]), quadratic.curved_base[k])
     update_residual(active)
-    for a in range(size):
-        ridge = active.ridge * active.lam[0] * active.beta[a]
-        active.gradient[a] = dot(active.vectors[active.slots[a]], active.residual) - ridge
+    update_gradient(active)
     return True
 
 
@@ -138,17 +128,13 @@ def _find_eta(quadratic: Quadratic, active: ActiveSet) -> float:
     eta, offset, anchor = quadratic.eta[0], quadratic.offset[0], quadratic.anchor[0]
     for i in range(eta.size):
         eta[i] = offset[i] = quadratic.anchor_offset[0, i]
-    for a in range(active.size[0]):
-        add_multiple(eta, active.beta[a], active.vectors[active.slots[a]])
+    add_combination(eta, 1.0, active.beta, active.vectors, active.slots[: active.size[0]])
     for k in range(quadratic.base.shape[0]):
         unit, curved = quadratic.unit_base[k], quadratic.curved_base[k]
         step = dot(unit, quadratic.anchor_residual[0]) + dot(curved, anchor) - dot(curved, eta)
         add_multiple(eta, step, unit)
         add_multiple(offset, step, unit)
-    lowest = highest = 0.0
-    for i in range(eta.size):
-        lowest, highest = min(lowest, eta[i]), max(highest, eta[i])
-    return (highest - lowest) * np.sqrt(quadratic.loss.y.shape[1])
+    return spread(eta) * np.sqrt(quadratic.loss.y.shape[1])
 
 
 @part
