@@ -16,7 +16,8 @@ _SHARED = ("kernels/*.py", "matrix/**/*.py", "families/loss.py", "families/kerne
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
-    "fastmath": {"reassoc", "contract", "nsz"},  # sums may be reordered; NaN and infinity keep their meaning
+    # Sums may be reordered. NaN and infinity keep their meaning, except to `isfinite`: compare with infinity instead.
+    "fastmath": {"reassoc", "contract", "nsz"},
     "no_cfunc_wrapper": True,
     "forceinline": True,  # a call would copy every field of the named tuples that it passes
     "_nrt": False,  # no reference counting on array slices, at the price of no allocation inside a kernel

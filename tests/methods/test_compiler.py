@@ -52,3 +52,13 @@ assert out[0].tolist() == codes[0].reshape(32, 2).sum(axis=1).tolist()
 """
     environment = os.environ | {"LLVMLITE_ENABLE_IR_LAYER_TYPED_POINTERS": "0"}
     subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+
+
+def test_a_comparison_with_infinity_survives_the_reordering_of_sums():
+    """`isfinite` of a sum does not."""
+
+    @kernel
+    def is_finite(a, b):
+        return abs(a + b) < np.inf
+
+    assert [is_finite(a, 1.0) for a in (1.0, -np.inf, np.nan)] == [True, False, False]

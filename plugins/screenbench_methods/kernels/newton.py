@@ -23,7 +23,7 @@ def settle(active: ActiveSet) -> bool:
     for _ in range(_MAX_STEPS):
         if _find_excess(active) <= active.tolerance:
             update_residual(active)
-            return bool(np.isfinite(dot(active.residual, active.residual)))
+            return dot(active.residual, active.residual) < np.inf
         decrement, is_newton = _find_direction(active, last_decrement), last_decrement == 0.0
         step, last_decrement = 1.0, 0.0
         if active.slope > 0.0:

@@ -60,7 +60,7 @@ def improve_dispersion(loss: Loss, eta: Floats) -> float:
     above = _profile(y, means, alpha * math.exp(_SPACING))
     slope, curvature = (above - below) / (2 * _SPACING), (above - 2 * here + below) / _SPACING**2
     step = -slope / max(curvature, abs(slope), 1e-300)
-    if not math.isfinite(step):
+    if not abs(step) < math.inf:
         return 0.0
     loss.dispersion[0] = alpha * math.exp(step)
     loss.dispersion[1] = _own_term(y, loss.dispersion[0])
