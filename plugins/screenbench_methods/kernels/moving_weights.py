@@ -5,7 +5,7 @@ The solver's own concave steps would hold v fixed, and overshoot: near a perfect
 
 import numpy as np
 
-from screenbench.families.kernels.likelihoods import curve
+from screenbench.families.kernels.likelihoods import curvature
 from screenbench.kernels.compiled import kernel, part, subroutine
 from screenbench.kernels.vectors import dot
 from screenbench_methods.kernels.active_set import ActiveSet, derivative
@@ -43,9 +43,7 @@ def _find_drifts(quadratic: Quadratic, active: ActiveSet) -> tuple[float, float]
     """
     largest, overlap, before, lam = 0.0, 0.0, 1e-300, active.lam[0]
     for a in range(active.size[0]):
-        vector = active.vectors[active.slots[a]]
-        curve(quadratic.loss, quadratic.loss.weights, vector, np.intp(0), quadratic.scratch)  # type: ignore[arg-type]
-        value = dot(vector, quadratic.scratch[0]) * abs(active.beta[a])
+        value = curvature(quadratic.loss, active.vectors[active.slots[a]]) * abs(active.beta[a])
         drift = derivative(lam, value, lam, quadratic.slope, active.flat) - active.weights[active.columns[a]]
         largest, overlap, before = (
             max(largest, abs(drift)),

@@ -5,6 +5,8 @@ The last slot holds those who were never at risk. Of m tied deaths, the l-th see
 under Efron's rule, and whole under Breslow's.
 """
 
+import numpy as np
+
 from screenbench._base.arrays import Floats
 from screenbench.families.kernels.elementary import exp, log
 from screenbench.families.loss import Loss
@@ -26,8 +28,8 @@ def _accumulate_from_first(sums: Floats) -> None:
     """From each time's term, and what its own deaths are spared of it, to each slot's total of those so far."""
     total = sums[sums.size - 1] = 0.0
     for time in range(sums.size // 2 - 1, -1, -1):
-        total += sums[2 * time]
-        sums[2 * time], sums[2 * time + 1] = total, total - sums[2 * time + 1]
+        total += sums[np.uintp(2 * time)]
+        sums[np.uintp(2 * time)], sums[np.uintp(2 * time + 1)] = total, total - sums[np.uintp(2 * time + 1)]
 
 
 @kernel
@@ -80,3 +82,19 @@ def curve_cox(loss: Loss, weights: Floats, x: Floats, out: Floats) -> None:
     _accumulate_from_first(sums)
     for i in range(risk.size):
         out[i] = expected[i] * x[i] - risk[i] * sums[loss.slots[i]]
+
+
+@kernel
+def curvature_cox(loss: Loss, x: Floats) -> float:
+    """xᵀWx, which needs only the first of `curve_cox`'s two running sums."""
+    expected, risk, squares = loss.weights[_EXPECTED], loss.weights[_RISK], loss.weights[_SQUARES:]
+    total, at_risk, weighted = 0.0, 0.0, loss.deviances
+    for i in range(risk.size):
+        weighted[i], total = risk[i] * x[i], total + expected[i] * x[i] * x[i]
+    sums = loss.scratch[: 2 * loss.deaths.size + 1]
+    _sum_into_slots(loss, weighted, sums)
+    for time in range(loss.deaths.size):
+        tied = sums[2 * time + 1]
+        at_risk += sums[2 * time] + tied
+        total -= (squares[0, time] * at_risk - 2 * squares[1, time] * tied) * at_risk + squares[2, time] * tied * tied
+    return total

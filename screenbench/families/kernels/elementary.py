@@ -16,7 +16,7 @@ _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 def exp(x: float) -> float:
     """With x held within ±700."""
     x = min(max(x, -700.0), 700.0)
-    power = np.rint(x / _LOG_2)
+    power = np.rint(x * (1 / _LOG_2))
     rest, total = x - power * _LOG_2, 0.0
     for k in range(len(_EXP_TERMS)):
         total = total * rest + _EXP_TERMS[k]

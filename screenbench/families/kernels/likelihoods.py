@@ -1,7 +1,7 @@
 """Each family's deviance, gradient and Hessian."""
 
 from screenbench._base.arrays import Floats
-from screenbench.families.kernels.cox import curve_cox, evaluate_cox
+from screenbench.families.kernels.cox import curvature_cox, curve_cox, evaluate_cox
 from screenbench.families.kernels.elementary import exp, log, log1p
 from screenbench.families.loss import Kind, Loss
 from screenbench.kernels.compiled import kernel, part, subroutine
@@ -39,6 +39,31 @@ def curve(loss: Loss, weights: Floats, x: Floats, row: int, out: Floats) -> None
     else:
         for i in range(n):
             out[0, i] = weights[0, i] * x[i]
+
+
+@kernel
+def curvature(loss: Loss, x: Floats) -> float:
+    """xᵀWx where the loss was last evaluated, if η has one row."""
+    if loss.kind == Kind.COX:
+        return curvature_cox(loss, x)
+    total = 0.0
+    for i in range(loss.y.shape[1]):
+        total += loss.weights[0, i] * x[i] * x[i]
+    return total
+
+
+@kernel
+def curve_each(loss: Loss, vectors: Floats, out: Floats) -> None:
+    """out[a, row] is `curve` of vector a in that row, where the loss was last evaluated."""
+    for a in range(vectors.shape[0]):
+        for row in range(loss.terms):
+            curve(loss, loss.weights, vectors[a], row, out[a, row])
+
+
+@kernel
+def curvature_of_each(loss: Loss, vectors: Floats, out: Floats) -> None:
+    for a in range(vectors.shape[0]):
+        out[a] = curvature(loss, vectors[a])
 
 
 @part
