@@ -101,14 +101,18 @@ class Likelihood:
         return Model(design, coef, eta, evaluate(loss, eta), loss, True)
 
     def expand(self, model: Model, vectors: Floats) -> Expansion:
-        from screenbench.families.kernels.newton import expand_with_each, work_for
+        from screenbench.families.kernels.likelihoods import curvature_of_each, curve_each
+        from screenbench.kernels.fours import products
 
-        design, terms = np.concatenate([model.design, model.eta[:1]]), self.family.terms
-        gradients, rows = np.empty((len(vectors), terms)), np.empty((len(vectors), terms, terms * len(design)))
-        expand_with_each(
-            model.loss, design, np.ascontiguousarray(vectors), work_for(model.loss, len(design)), gradients, rows
-        )
-        return Expansion(gradients, rows[..., :-terms], rows[..., -terms:])
+        (count, n), terms = vectors.shape, self.family.terms
+        curved = np.empty((len(model.design), terms, terms, n))
+        curve_each(model.loss, model.design, curved)
+        across = products(vectors, curved.reshape(-1, n)).reshape(count, len(curved) * terms, terms).swapaxes(1, 2)
+        if terms == 1:
+            curvature_of_each(model.loss, np.ascontiguousarray(vectors), own := np.empty(count))
+        else:  # W has a block for each sample, which is its product with the intercept
+            own = products(np.square(vectors), curved[0].reshape(-1, n))
+        return Expansion(products(vectors, model.residual[:terms]), across, own.reshape(count, terms, terms))
 
     def information(self, model: Model) -> Floats:
         """Minus the Hessian in the model's own parameters: `terms` for each row of its design in turn."""
@@ -116,26 +120,32 @@ class Likelihood:
 
         work = work_for(model.loss, len(model.design))
         expand(model.loss, model.design, 0, work)
-        return np.tril(work.information) + np.tril(work.information, -1).T
+        return np.tril(work.system.information) + np.tril(work.system.information, -1).T
 
     def drops(self, source: Source) -> Floats:
         """How far each column alone lowers D, at the null model's dispersion."""
+        from screenbench.families.kernels.marginal import drops_alone, marginal_for
         from screenbench.families.kernels.newton import fit_with_each_column, work_for
 
-        start, out = self.start, np.empty(len(source.columns))
-        if start.loss.kind == Kind.BINOMIAL and len(self._base) == 1 and (calls := calls_of(source)):
+        start, out = self.start, np.full(len(source.columns), np.nan)
+        is_plain = not len(source.basis) and not start.dispersion[0]
+        if is_plain and start.loss.kind == Kind.BINOMIAL and (calls := calls_of(source)):
             return start.deviance - self._tallied(calls, source)
 
         def fit_range(first: int, stop: int) -> None:
+            if is_plain:
+                drops_alone(marginal_for(start.loss, start.eta), source, out, first, stop)
+            left = first + np.flatnonzero(np.isnan(out[first:stop]))
             loss, design = start.loss.afresh(start.dispersion), np.concatenate([start.design, start.eta[:1]])
             scratch = np.empty_like(start.eta), np.zeros((len(start.eta), len(design))), work_for(loss, len(design))
-            fit_with_each_column(loss, source, design, start.eta, *scratch, out, first, stop)
+            fit_with_each_column(loss, source, design, start.eta, *scratch, left, out)
+            out[left] = start.deviance - out[left]
 
         # In runs, so that Ctrl-C gets through.
         cost = _PASSES * start.eta.size
         for run in np.array_split(np.arange(len(out)), 1 + len(out) * cost // 2_000_000_000):
             split(_shifted(fit_range, int(run[0])), count=len(run), cost=cost)
-        return start.deviance - out
+        return out
 
     def _tallied(self, calls: Storage, source: Source) -> Floats:
         """D for each column of genotypes, whose four values make the fit independent of n."""
@@ -149,17 +159,16 @@ class Likelihood:
 
     def refit(self, frame: Frame, which: Indices) -> Refit:
         # On an orthonormal basis of the columns, which gives the shortest solution and loses no digits.
-        left, spreads, right = np.linalg.svd(frame.load(which) / math.sqrt(len(frame.rows)), full_matrices=False)
-        used = spreads**2 > IN_SPAN
-        vectors = right[used] * math.sqrt(len(frame.rows))
-        model = self.fit(vectors)
+        columns = frame.load(which)
+        to_basis = _whitening(columns)
+        model = self.fit(to_basis @ columns)
         separated = self.family.is_separated_by(_without_lone_row(model.eta)) or not self.start.finite
         if self.family.shrinks and not separated:
             loss = self.start.loss.afresh(model.dispersion)
             exact = self._maximised(loss, model.design, model.coef.copy(), np.array([model.eta]))
             model, separated = exact if exact.finite else model, not exact.finite
         separated = separated or not model.finite
-        coef = model.coef[:, len(self._base) :] @ (left[:, used] / spreads[used]).T
+        coef = model.coef[:, len(self._base) :] @ to_basis
         return Refit(_without_lone_row(_about_mean_class(coef)), _without_lone_row(model.residual), separated)
 
     def deviance(self, frame: Frame, which: Indices) -> float:
@@ -192,6 +201,14 @@ class Likelihood:
         limits.enforce(len(design) * self.family.terms, limits.PARAMETERS, "coefficients to refit")
         deviance, finite = fit_each(loss, design, coef, etas, work_for(loss, len(design)), self.family.has_dispersion)
         return Model(design, coef, etas[-1], deviance, loss, finite)
+
+
+def _whitening(vectors: Floats) -> Floats:
+    """The combinations of them that are their principal components, of mean square 1, by the smaller Gram matrix."""
+    count, n = vectors.shape
+    squares, axes = np.linalg.eigh((vectors @ vectors.T if count <= n else vectors.T @ vectors) / n)
+    squares, axes = squares[squares > IN_SPAN], axes[:, squares > IN_SPAN]
+    return (axes / np.sqrt(squares) if count <= n else vectors @ axes / (squares * math.sqrt(n))).T
 
 
 def _shifted(function: Callable[[int, int], None], by: int) -> Callable[[int, int], None]:

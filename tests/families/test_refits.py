@@ -200,3 +200,21 @@ def test_wild_outliers_leave_a_multinomial_fit_finite():
     assert np.isfinite(screen(X, np.arange(40) % 8, "sis", family="multinomial").coef).all()
     tiny = np.array([[17932.5, -0.93, -0.83, 0.32, -1.69], [-3081.6, 0, -0.25, 0.56, -0.47]]).T
     assert np.isfinite(screen(tiny, [2, 0, 2, 2, 1], "lasso", family="multinomial", keep=[0]).coef).all()
+
+
+@pytest.mark.parametrize("family", ["binomial", "poisson", "cox", "multinomial"])
+@pytest.mark.parametrize("strength", [0, 1, 8])
+def test_each_columns_drop_is_that_of_its_own_fit_however_strong_skewed_or_tied(family, strength):
+    X, y = truth.problem(
+        family, 7, n=600, d=12, strength=min(strength, 2) if family == "poisson" else strength, rho=0.99
+    )
+    X[:, 8:10], X[:, 10:] = np.exp(X[:, 8:10]), np.random.default_rng(0).random((600, 2)) < 0.1
+    for ties in ({"ties": "efron"}, {"ties": "breslow"}) if family == "cox" else ({},):
+        data, efron = refit(X, y, family=family, **ties)[1], ties.get("ties") != "breslow"
+        deviances = [
+            truth.fit(family, truth.target(family, y), truth.standard(X)[:, own], efron=efron)[1]
+            for own in ([], *np.c_[:12])
+        ]
+        np.testing.assert_allclose(
+            data.likelihood.drops(data.source()), -np.subtract(deviances[1:], deviances[0]), atol=2e-6, rtol=0
+        )
