@@ -20,6 +20,8 @@ from screenbench_methods.kernels.leaders import clear, filled, insert
 from screenbench_methods.kernels.memory import padded_vectors
 from screenbench_methods.kernels.panel import Panel, set_probe
 
+_MOST_BISECTIONS = 24
+
 
 class Greedy(NamedTuple):
     rescale: bool
@@ -213,31 +215,43 @@ def _next_reaching(ceiling: Array, start: int, floor: float) -> int:
 
 
 @kernel
+def _level_reached_by(ceiling: Array, count: int) -> float:
+    """A positive level that this many ceilings reach, and as a rule few more; else infinity."""
+    low, high = np.float32(0.0), np.float32(_highest(ceiling))
+    level = high
+    for _ in range(_MOST_BISECTIONS if count > 1 else 0):
+        reaching = np.int32(0)
+        for j in range(ceiling.size):
+            reaching += np.int32(ceiling[j] >= level)
+        low, high = (level, high) if reaching >= count else (low, level)
+        if count <= reaching <= count + 2 + count // 8:
+            break
+        level = (low + high) * np.float32(0.5) if low else high * np.float32(0.25)
+    level = low if count > 1 else high
+    return np.float64(level) if level else np.inf
+
+
+@kernel
 def find_best(state: Greedy, panel: Panel, columns: Indices, scores: Floats, needed: float) -> int:
     """Fill the lists with the best open columns, best first, and return how many there are.
 
-    The columns with the highest ceilings are scored first. No column whose ceiling is below all their
-    scores can be among the best, and the few that remain are scored in order, so that ties go to the first.
+    The columns with the highest ceilings are scored, in order, so that ties go to the first. If another's ceiling
+    might reach the least of the best scores, that is done again with all that do.
     Past the very best, a column that scores less than `needed` may be left out.
     """
     ceiling, last = state.ceiling, scores.size - 1
-    floor = 0.0 if last else _highest(ceiling)
-    for exact in (False, True):
+    floor = _level_reached_by(ceiling, scores.size)
+    while True:
         clear(scores)
         j = _next_reaching(ceiling, np.intp(0), floor)  # type: ignore[arg-type]
         while j < ceiling.size:
-            if not state.closed[j]:
-                score = _score(state, panel, j) if exact else np.float64(ceiling[j])
-                insert(columns, scores, j, score, 2 * TIE * abs(score))
+            score = _score(state, panel, j)
+            insert(columns, scores, j, score, 2 * TIE * abs(score))
             j = _next_reaching(ceiling, j + 1, max(floor, scores[last]))
-        floor = 0.0
-        if not exact and scores[last] >= 0.0:
-            lowest, highest = np.inf, 0.0
-            for k in range(scores.size):
-                score = _score(state, panel, columns[k])
-                lowest, highest = min(lowest, score), max(highest, score)
-            floor = max(lowest, min(highest, needed))
-    return filled(scores)
+        least = max(scores[last], min(scores[0], needed), 0.0)
+        if least * (1 + 4 * TIE) >= floor:
+            return filled(scores)
+        floor = least
 
 
 @part
