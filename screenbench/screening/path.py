@@ -30,9 +30,9 @@ class Path:
     @classmethod
     def from_supports(cls, supports: Iterable[Iterable[int]]) -> "Path":
         models = [list(support) for support in supports]
-        columns = np.array(list(dict.fromkeys(j for model in models for j in model)))
-        members = np.array([np.isin(columns, model) for model in models], dtype=bool)
-        return cls(columns, members.reshape(len(models), len(columns)))
+        order = list(dict.fromkeys(j for model in models for j in model))
+        members = np.array([[j in model for j in order] for model in map(set, models)], dtype=bool)
+        return cls(np.array(order), members.reshape(len(models), len(order)))
 
     @classmethod
     def from_coefs(cls, coefs: ArrayLike, grid: ArrayLike | None = None) -> "Path":

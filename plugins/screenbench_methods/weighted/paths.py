@@ -7,7 +7,8 @@ import numpy as np
 
 from screenbench import Data, Path
 from screenbench.kernels import Floats
-from screenbench_methods.weighted.projection import Scored, WeightedProjection, can_grow, inverse
+from screenbench_methods.kernels.inverses import inverse
+from screenbench_methods.weighted.projection import Scored, WeightedProjection, can_grow
 
 _MOVES_TRIED = 3  # of the drops, and of the swaps, that look best on the quadratic
 _ANY_GAIN = 1e-6  # in the deviance
@@ -29,13 +30,12 @@ def score_swap_path(data: Data, candidates: int) -> Path:
     models: list[list[int]] = [[]]
 
     def beats(size: int, deviance: Floats | float) -> bool:
-        misfits = data.misfit(deviances)
-        chosen = (misfits + data.ebic_penalty() * np.arange(len(misfits))).argmin()
-        margin = 0.0 if size <= chosen + 1 else data.ebic_penalty(0)
-        return bool(data.misfit(max(deviance, 0.0) + _ANY_GAIN) < misfits[size] - margin)
+        return bool(deviance < deviances[size] and data.misfit(max(deviance, 0.0) + _ANY_GAIN) < to_beat[size])
 
     while True:
-        scored = search.scored(max(candidates, 50))
+        scored, misfits, sizes = search.scored(max(candidates, 50)), data.misfit(deviances), np.arange(len(deviances))
+        chosen = (misfits + data.ebic_penalty() * sizes).argmin()
+        to_beat = misfits - data.ebic_penalty(0) * (sizes > chosen + 1)
         for columns, expected in _moves(search, scored, candidates, data.likelihood.family.terms):
             if beats(len(columns), expected):
                 model = data.likelihood.fit(data.take(columns).T)
@@ -67,9 +67,9 @@ def _moves(
         yield columns[:a] + columns[a + 1 :], dropped[a]
 
     # With a candidate in, the other coefficients shift, and their covariance grows.
-    pulls = (scored.expansion.across[:candidates] @ scored.model_covariance[:, own]).reshape(-1, terms, size, terms)
-    shifted = coef - np.einsum("mqar,mq->mar", pulls, scored.steps[:candidates])
-    widened = covariances + np.einsum("mqar,mqs,msat->mart", pulls, scored.covariances[:candidates], pulls)
+    pulls = scored.pulls[:candidates, :, own].reshape(-1, terms, size, terms).transpose(0, 2, 3, 1)
+    shifted = coef - np.einsum("marq,mq->mar", pulls, scored.steps[:candidates])
+    widened = covariances + pulls @ scored.covariances[:candidates, None] @ pulls.swapaxes(2, 3)
     swapped = model.deviance - scored.scores[:candidates, None] + _wald(shifted, widened)
     for place in np.argsort(swapped, axis=None, kind="stable")[:_MOVES_TRIED].tolist():
         m, a = divmod(place, size)

@@ -1,13 +1,13 @@
 """The greedy engine under a likelihood: it draws up a shortlist, which is then scored with the fit's own weights."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from screenbench import Data
-from screenbench.families.likelihood import Expansion, Model
+from screenbench.families.likelihood import Model
 from screenbench.kernels import IN_SPAN, Floats, Indices
+from screenbench_methods.kernels.inverses import inverse
 from screenbench_methods.kernels.projection import Projection
 
 _SHORTLIST = 80  # more than are asked for
@@ -22,7 +22,7 @@ class Scored(NamedTuple):
     columns: Indices
     scores: Floats
     vectors: Floats
-    expansion: Expansion
+    pulls: Floats  # how the model's coefficients shift with each one's own
     steps: Floats  # the first Newton step in each one's own coefficients
     covariances: Floats  # of those
     model_covariance: Floats
@@ -66,19 +66,19 @@ class WeightedProjection:
         lists = [self._engine.best_against(row, min(count + _SHORTLIST, self._data.d)) for row in residuals]
         columns = np.unique(np.concatenate([np.empty(0, np.intp), *lists]))
         vectors = self._data.take(columns).T
-        gradients, across, own = expansion = self._likelihood.expand(self.model, vectors)
+        gradients, across, own = self._likelihood.expand(self.model, vectors)
         rounding = 1e-13 * self.model.loss.total
         least = IN_SPAN * np.einsum("mqq->m", own) + rounding
         covariance = inverse(self._likelihood.information(self.model), rounding)
-        covariances = inverse(own - across @ covariance @ across.transpose(0, 2, 1), least[:, None])
+        pulls = np.tensordot(across, covariance, 1)
+        covariances = inverse(own - pulls @ across.transpose(0, 2, 1), least)
         steps = np.einsum("mqr,mr->mq", covariances, gradients)
         scores = np.einsum("mq,mq->m", steps, gradients)
         merits = scores if self._rescale else np.square(vectors @ self.model.residual.T).sum(axis=1)
         order = np.argsort(-np.round(merits / max(merits.max(initial=0), 1e-300), _PLACES), kind="stable")
         order = order[scores[order] > 0][:count]
-        ordered = Expansion(*(part[order] for part in expansion))
         return Scored(
-            columns[order], scores[order], vectors[order], ordered, steps[order], covariances[order], covariance
+            columns[order], scores[order], vectors[order], pulls[order], steps[order], covariances[order], covariance
         )
 
     def add_best(self, scored: Scored | None = None) -> bool:
@@ -108,11 +108,3 @@ def can_grow(data: Data, size: int, deviances: Floats | list[float]) -> bool:
     scores = data.misfit(deviances) + data.price * np.arange(len(deviances))
     behind = data.price > 0 and size > scores.argmin() and scores[size] > scores.min() + _HOPELESS * data.price
     return size < data.max_size and (size + 1) * data.price < scores.min() and not behind
-
-
-def inverse(matrices: Floats, least: Floats | float) -> Floats:
-    """Of symmetric matrices, in the directions where they exceed `least`."""
-    if matrices.shape[-1] == 1:
-        return 1 / np.where(matrices[..., 0] > least, matrices[..., 0], math.inf)[..., None]
-    values, vectors = np.linalg.eigh(matrices)
-    return vectors / np.where(values > least, values, math.inf)[..., None, :] @ vectors.swapaxes(-1, -2)
