@@ -138,3 +138,12 @@ def test_a_step_that_overshoots_through_zero_does_not_lose_its_column():
         X = np.exp(rng.standard_normal((100, 20)))
         y = rng.poisson(np.exp(np.minimum(0.5 * X[:, 0], 12)))
         assert 0 in screen(X, y, "lasso", family="poisson").support
+
+
+@pytest.mark.parametrize("method", ["lasso", "elastic_net"])
+def test_the_grouped_conditions_hold_on_nearly_equal_columns(method):
+    rng = np.random.default_rng(0)
+    amounts = rng.standard_normal((120, 8))
+    peaks = np.exp(-((np.linspace(0, 1, 200) - rng.random((8, 1))) ** 2) / 0.05)
+    y = (4 * amounts[:, :3] + rng.gumbel(size=(120, 3))).argmax(axis=1)
+    assert worst_violation("multinomial", method, amounts @ peaks + 1e-4 * rng.standard_normal((120, 200)), y) < 1e-6

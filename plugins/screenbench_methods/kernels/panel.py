@@ -131,3 +131,21 @@ def scan(panel: Panel, backwards: bool) -> None:
     for k in range(runs):
         start = _RUN * (runs - 1 - k if backwards else k)
         _scan_blocks(panel.laid_out, panel, start, min(start + _RUN, blocks))
+
+
+def bound_lengths(panel: Panel, d: int, factor: float) -> Floats:
+    """After a scan: a ceiling on the length of each column's correlations with all the probes, times a factor."""
+    out = np.zeros(d)
+    _bound_lengths(panel.products, panel.scales, factor, out)
+    return out
+
+
+@kernel
+def _bound_lengths(products: Array, scales: Floats, factor: float, out: Floats) -> None:
+    error = 0.0
+    for p in range(products.shape[0]):
+        unit, error = scales[p, 0], error + scales[p, 1] ** 2
+        for j in range(out.size):
+            out[j] += (products[p, j] * unit) ** 2
+    for j in range(out.size):
+        out[j] = factor * (np.sqrt(out[j]) + np.sqrt(error))

@@ -1,7 +1,6 @@
 """The multinomial's penalised path, on which a column's coefficients for all classes enter and leave together.
 
-The penalty on a column is its weight times the length of those coefficients, which sum to zero. That is smooth away
-from zero, so the active columns are solved by Newton's method, in an orthonormal basis of contrasts between classes.
+The penalty on a column is its weight times the length of those coefficients, which sum to zero.
 The grid, its finer steps and the scans are those of the other paths.
 """
 
@@ -9,18 +8,21 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg.blas import dsyrk
-from scipy.linalg.lapack import dpotrf, dpotrs
 
-from screenbench import Data, Path
-from screenbench.kernels import TIE, Floats, Indices
-from screenbench_methods.kernels.panel import panel_for, scan_with_threads, set_probe
+from screenbench import Data, Path, rank
+from screenbench.kernels import Floats, Indices
+from screenbench.matrix.columns import load_columns
+from screenbench_methods.kernels.grouped_model import Grouped
+from screenbench_methods.kernels.grouped_solver import settle
+from screenbench_methods.kernels.grouped_step import newton_for
+from screenbench_methods.kernels.memory import padded_vectors
+from screenbench_methods.kernels.panel import bound_lengths, panel_for, scan_with_threads, set_probe
 from screenbench_methods.kernels.quadratic import least_deviance
 from screenbench_methods.kernels.steps import accept, current_lambda, halve, is_near_cap, is_on_grid, jumps, steps_for
 from screenbench_methods.penalties import Penalty
 
-_MOST_TURNS, _MOST_HALVINGS = 200, 60
-_ROUGHLY = 0.01  # of λ: until it is known which columns enter
+_NEAR = 0.93  # of its weight: a column below this is not shortlisted
+_LEAST_ROOM = 64  # on the shortlist, which may otherwise double
 _TOLERANCE = 1e-9  # of the null residual's root mean square
 
 
@@ -33,7 +35,7 @@ def grouped_path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: flo
         solved = lam >= steps.crowded and solver.solve(lam, penalty.weights(lam, data.d))
         size = len(solver.columns) if solved else data.max_size + 1
         if jumps(steps, before, size) and halve(steps, before):
-            solver.move_to(*last)
+            solver.columns, solver.coef = last
         elif size > data.max_size:
             kept += [solver.solution(lam)] * (before == 0 < len(solver.columns))  # the rule needs only its order
             capped = True
@@ -42,8 +44,8 @@ def grouped_path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: flo
             kept += [solver.solution(lam)] * (is_on_grid(steps) or size > before)
             capped = not is_on_grid(steps) and size > before and is_near_cap(steps, size)
             # Its models are costly, so it ends where a model's price alone would lose to one that it has.
-            best = min(best, float(data.misfit(solver.model.deviance)) + size * data.price)
-            if solver.model.deviance <= least_deviance(data) or size * data.price > best or not accept(steps, size):
+            best = min(best, float(data.misfit(solver.deviance)) + size * data.price)
+            if solver.deviance <= least_deviance(data) or size * data.price > best or not accept(steps, size):
                 break
     if not kept:
         return replace(Path.nested(np.empty(0, np.intp)), capped=True)
@@ -56,121 +58,75 @@ def grouped_path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: flo
 
 
 class _Solver:
-    """`coef` has a row of contrasts for the intercept and each covariate, and then for each active column."""
+    """`coef` is a table of contrasts: for the intercept and each covariate, and then for each active column."""
 
     def __init__(self, data: Data, ridge: float) -> None:
-        self._data, self._likelihood, self._ridge, classes = data, data.likelihood, ridge, len(data.y)
-        self._base, self._panel = self._likelihood.start.design, panel_for(data, probes=classes)
-        self._contrasts = np.linalg.svd(np.ones((1, classes)))[2][1:]
-        # The likelihood's terms are each class against the last.
-        self._to_terms = np.linalg.inv(self._contrasts[:, :-1] - self._contrasts[:, -1:])
-        self._factored: bytes | None = None  # the columns for which the factor holds
+        start, classes = data.likelihood.start, len(data.y)
+        self._data, self._ridge, self._base, self._source = data, ridge, start.design, data.source()
+        self._loss, self._panel = start.loss.afresh(start.dispersion), panel_for(data, probes=classes - 1)
+        self._contrasts = np.linalg.svd(np.ones((1, classes)))[2][1:].copy()
+        self._to_classes = self._contrasts.T.copy()
         self._tolerance = _TOLERANCE * math.sqrt(np.vdot(data.y, data.y) / data.n)
-        self._copies: list[int] = []
-        self.move_to(np.empty(0, np.intp), self._likelihood.start.coef.T @ self._contrasts.T)
-
-    def move_to(self, columns: Indices, coef: Floats, design: Floats | None = None) -> None:
-        design = np.concatenate([self._base, self._data.take(columns).T]) if design is None else design
-        self.columns, self.coef = columns, coef
-        self.model = self._likelihood.at(design, (coef @ self._contrasts).T)
+        self._is_copy = np.zeros(data.d, bool)
+        self._ceilings = self._scanned(start.residual)
+        self.columns, self.coef, self.deviance = np.empty(0, np.intp), self._contrasts @ start.coef, start.deviance
 
     def solution(self, lam: float) -> tuple[float, Indices, Floats]:
-        return lam, self.columns, self.model.coef[:, len(self._base) :]
+        return lam, self.columns, self._to_classes @ self.coef[:, len(self._base) :]
 
     def solve(self, lam: float, weights: Floats) -> bool:
-        """False if the model outgrows any use, or the conditions cannot be met."""
-        tolerance = max(_ROUGHLY * lam, self._tolerance)
-        for _ in range(_MOST_TURNS):
-            error = self._settle(weights, lam * self._ridge, tolerance)
-            if error > tolerance or len(self.columns) > 2 * self._data.max_size + 30:
-                break
-            if self._let_in(weights, error):
-                tolerance = max(tolerance / 10, self._tolerance)
-            elif error <= self._tolerance:
-                return True
-            else:
-                tolerance = self._tolerance
-        return False
+        """On a shortlist, which grows until a scan finds no violator outside it.
 
-    def _let_in(self, weights: Floats, error: float) -> bool:
-        """The worst violators enter, a hair's breadth along their gradients. False if none exceeds the `error`."""
-        data, panel, residual = self._data, self._panel, self.model.residual
-        for k, row in enumerate(residual):
+        False if the model outgrows any use, or the conditions cannot be met.
+        """
+        listed, outside = self.columns, ~self._is_copy
+        outside[listed] = False
+        while True:
+            near = np.flatnonzero((self._ceilings > _NEAR * weights) & outside)
+            if len(near) > (room := _LEAST_ROOM + len(listed)):
+                near = near[rank(np.round((self._ceilings[near] - weights[near]) / lam, 9))[:room]]
+            listed, outside[near] = np.sort(np.append(listed, near)), False
+            if not self._settle(listed, weights[listed], lam):
+                return False
+            self._ceilings = self._scanned(self._loss.residual)
+            if not ((self._ceilings > weights) & outside).any():
+                return True
+
+    def _scanned(self, residual: Floats) -> Floats:
+        """A bound on the length of each column's gradient."""
+        panel = self._panel
+        for k, row in enumerate(self._contrasts @ residual):
             set_probe(panel, k, row)
         scan_with_threads(panel)
-        scales = (panel.scales / math.sqrt(data.n)).astype(np.float32)
-        estimates = np.multiply(panel.products[:, : data.d], scales[:, :1], dtype=np.float32)
-        ceilings = np.sqrt(np.einsum("kj,kj->j", estimates, estimates)) + 1.01 * np.linalg.norm(scales[:, 1])
-        ceilings[self.columns] = ceilings[self._copies] = -1
-        near = np.flatnonzero(ceilings > weights)
-        vectors = data.take(near).T
-        gradients = vectors @ (self._contrasts @ residual).T / data.n
-        lengths = np.linalg.norm(gradients, axis=1)
-        excesses = np.round((lengths - weights[near] - error) / (10 * self._tolerance))
-        worst = np.argsort(-excesses, kind="stable")[: min(np.count_nonzero(excesses > 0), 4 + len(self.columns) // 4)]
-        design = np.concatenate([self.model.design, vectors[worst]])
-        is_copy = np.tril(np.abs(vectors[worst] @ design.T) > (1 - TIE) * data.n, len(self.model.design) - 1).any(
-            axis=1
+        return bound_lengths(panel, self._data.d, 1 / math.sqrt(self._data.n))
+
+    def _settle(self, listed: Indices, weights: Floats, lam: float) -> bool:
+        free, terms, n = len(self._base), len(self._contrasts), self._data.n
+        size, places = self.coef.shape[1], free + len(listed)
+        design, coef, is_waiting = padded_vectors(places + terms, n), np.zeros((terms, places)), np.ones(places, bool)
+        design[:free, :n], coef[:, :size] = self._base, self.coef
+        load_columns(self._source, listed, design[free:], 0, len(listed))
+        active = np.append(np.arange(free), free + np.searchsorted(listed, self.columns))
+        is_waiting[active] = False
+        order = np.append(active, np.flatnonzero(is_waiting))
+        model = Grouped(
+            loss=self._loss,
+            contrasts=self._contrasts,
+            to_classes=self._to_classes,
+            design=design[:places],
+            weights=np.append(np.zeros(free), weights),
+            ridge=lam * self._ridge,
+            free=free,
+            size=np.array([size]),
+            order=order,
+            places=order.argsort(),
+            coef=coef,
+            by_contrast=design[places:],
+            by_class=np.empty((terms + 1, n)),
+            numbers=np.arange(terms + 1),
         )
-        self._copies += near[worst[is_copy]].tolist()
-        new = worst[~is_copy]
-        coef = gradients[new] * (1 - weights[near[new]] / lengths[new])[:, None] / max(len(new), 1)
-        design = np.concatenate([self.model.design, vectors[new]])
-        self.move_to(np.append(self.columns, near[new]), np.concatenate([self.coef, coef]), design)
-        return bool(worst.size)
-
-    def _settle(self, all_weights: Floats, ridge: float, tolerance: float) -> float:
-        """Solve for the active columns, and return the largest error left in their gradients."""
-        free, n, last = len(self._base), self._data.n, np.inf
-        for _ in range(_MOST_TURNS):
-            coef, model, weights = self.coef, self.model, np.append(np.zeros(free), all_weights[self.columns])
-            ridges = np.repeat([0.0, ridge], [free, len(self.columns)])
-            lengths = np.maximum(np.sqrt(np.einsum("aq,aq->a", coef, coef)), 1e-300)
-            directions, stiffness = coef / lengths[:, None], weights / lengths
-            excess = model.design @ (self._contrasts @ model.residual).T / n - (stiffness + ridges)[:, None] * coef
-            if (error := float(np.abs(excess).max())) <= tolerance:
-                return error
-            # A larger factor costs more to renew, and so may grow staler.
-            if self._factored != self.columns.tobytes() or error > last * min(excess.size / 1000, 0.4):
-                blocks = (stiffness + ridges + 1e-12)[:, None, None] * np.eye(excess.shape[1])
-                if not self._factorise(blocks - np.einsum("a,aq,ar->aqr", stiffness, directions, directions)):
-                    break
-            step = dpotrs(self._factor, (excess @ self._to_terms.T).ravel())[0].reshape(excess.shape) @ self._to_terms
-            if not self._descend(step, directions, weights, ridges):
-                break
-            last = error
-        return np.inf
-
-    def _factorise(self, penalty_blocks: Floats) -> bool:
-        """The objective's Hessian, in the likelihood's own terms. Of this size, matrix products form it fastest."""
-        design, (size, terms, _) = self.model.design / math.sqrt(self._data.n), penalty_blocks.shape
-        scaled = design[:, None] * self.model.loss.weights[:terms]
-        hessian = dsyrk(-1.0, scaled.reshape(size * terms, -1).T, trans=1)
-        entries = hessian.T.reshape(size, terms, size, terms)
-        for term in range(terms):
-            entries[:, term, :, term] += scaled[:, term] @ design.T
-        np.einsum("aqar->aqr", entries)[:] += self._to_terms @ penalty_blocks @ self._to_terms.T
-        self._factor, failure = dpotrf(hessian, overwrite_a=True, clean=False)
-        self._factored = None if failure else self.columns.tobytes()
-        return not failure
-
-    def _descend(self, step: Floats, directions: Floats, weights: Floats, ridges: Floats) -> bool:
-        """Halve the step until the objective falls. A column that it takes through zero leaves."""
-        columns, coef, design, free = self.columns, self.coef, self.model.design, len(self._base)
-
-        def objective(stay: Indices | slice) -> float:
-            lengths = np.linalg.norm(self.coef, axis=1)
-            return float(
-                self.model.deviance / (2 * self._data.n) + weights[stay] @ lengths + ridges[stay] @ lengths**2 / 2
-            )
-
-        before, shrinkage = objective(slice(None)), -np.einsum("aq,aq->a", step, directions) * (weights > 0)
-        reach = np.einsum("aq,aq->a", coef, directions) / np.maximum(shrinkage, 1e-100)
-        reach[weights == 0], length = np.inf, 1.0
-        for _ in range(_MOST_HALVINGS):
-            stay = np.flatnonzero(reach > length)
-            self.move_to(columns[stay[free:] - free], (coef + length * step)[stay], design[stay])
-            if objective(stay) <= before * (1 + 1e-13):
-                return True
-            length = max(length / 2, reach.min()) if reach.min() < length else length / 2
-        return False
+        most = free + 2 * self._data.max_size + 30
+        self.deviance = settle(model, newton_for(terms, places, n), lam, self._tolerance, most)
+        self._is_copy[listed[np.isinf(model.weights[free:])]] = True
+        self.columns, self.coef = listed[model.order[free : model.size[0]] - free], coef[:, : model.size[0]]
+        return not math.isnan(self.deviance)
