@@ -218,6 +218,8 @@ class Data:
 
     def read_as(self, family: str, ties: Ties | None = None) -> Data:
         """The same problem, with the same columns, under another family."""
+        if family == self.family and ties == self.ties:
+            return self
         redo, other = self.redo, bind(self.response, family, ties).given(self.frame.basis)
         again = None if redo is None else lambda rows: redo(rows).read_as(family, ties)
         return replace(self, y=other.null_residual, regression=other, known_marginal=None, redo=again)
