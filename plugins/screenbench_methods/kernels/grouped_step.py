@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from screenbench.families.kernels.newton import System, newton_step, system_for
 from screenbench.kernels import Floats, Indices
 from screenbench.kernels.compiled import kernel, part, subroutine
+from screenbench.kernels.system import System, newton_step, system_for
 from screenbench.kernels.vectors import add_multiple, dot
 from screenbench_methods.kernels.grouped_model import Grouped, correlate, overlap, predict
 

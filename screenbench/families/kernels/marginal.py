@@ -11,9 +11,10 @@ import numpy as np
 
 from screenbench._base.arrays import Array, Floats
 from screenbench.families.kernels.elementary import exp
-from screenbench.families.kernels.newton import ENOUGH_TO_RANK, System, is_near_enough, newton_step, system_for
+from screenbench.families.kernels.newton import ENOUGH_TO_RANK, is_near_enough
 from screenbench.families.loss import Kind, Loss
 from screenbench.kernels.compiled import kernel, part
+from screenbench.kernels.system import System, newton_step, system_for
 from screenbench.kernels.vectors import dot, spread
 from screenbench.matrix.columns import load_column
 from screenbench.matrix.source import Source

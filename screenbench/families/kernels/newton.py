@@ -14,26 +14,17 @@ from screenbench.families.kernels.likelihoods import curve, evaluate
 from screenbench.families.loss import Loss
 from screenbench.kernels.compiled import kernel, part, subroutine
 from screenbench.kernels.fours import add_combination, cross_dots
+from screenbench.kernels.system import System, newton_step, system_for
+from screenbench.kernels.tolerances import ROUNDING
 from screenbench.kernels.vectors import add_multiple, dot, highest
 from screenbench.matrix.columns import load_column
 from screenbench.matrix.source import Source
 
-ROUNDING = 1e-13  # of `loss.total`: less than this, in D or in the information, is rounding error
 _MOST_STEPS, _MOST_HALVINGS = 100, 40
 _CONVERGED = 1e-10  # a step that promises a smaller fall in D is the last
 ENOUGH_TO_RANK = 1e-6  # as an error in D
 _BATCH = 18  # vectors that share a pass over the design
 _FREE_STEP = 10.0  # η may always move this far, and otherwise as far as it has spread
-
-
-class System(NamedTuple):
-    information: Floats
-    gradient: Floats
-    step: Floats
-
-
-def system_for(size: int) -> System:
-    return System(np.empty((size, size)), np.empty(size), np.empty(size))
 
 
 class Work(NamedTuple):
@@ -113,27 +104,6 @@ def is_near_enough(promised: float, reach: float, allowed: float) -> bool:
     Along the step the information changes by a factor of at most exp(reach), which bounds the error.
     """
     return reach < 0.5 and promised * reach <= allowed
-
-
-@kernel
-def newton_step(system: System, size: int, negligible: float) -> float:
-    """Solve by Cholesky's method, in place, and return the fall in D that the step promises.
-
-    Where there is no information left, the step is nil if the gradient is too, and otherwise long.
-    """
-    factor, step = system.information, system.step
-    for a in range(size):
-        for b in range(a):
-            factor[a, b] = (factor[a, b] - dot(factor[a, :b], factor[b])) / factor[b, b]
-        least = max(negligible, ROUNDING * factor[a, a], 1e-300)
-        pivot, pull = factor[a, a] - dot(factor[a, :a], factor[a]), system.gradient[a] - dot(factor[a, :a], step)
-        factor[a, a] = np.inf if pivot < least and abs(pull) < 10 * least else np.sqrt(max(pivot, least))
-        step[a] = pull / factor[a, a]
-    promised = dot(step[:size], step)
-    for a in range(size - 1, -1, -1):
-        step[a] /= factor[a, a]
-        add_multiple(step[:a], -step[a], factor[a])
-    return promised
 
 
 @part
