@@ -1,12 +1,14 @@
 """Screeners that add one column at a time."""
 
 import math
+from functools import partial
 from typing import Annotated
 
 import numpy as np
 from annotated_types import Ge
 
 from screenbench import Data, Path, Selection
+from screenbench_methods.tall import on_few_rows
 
 
 def omp(data: Data) -> Path:
@@ -23,7 +25,7 @@ def _greedy_path(data: Data, *, rescale: bool) -> Path:
     from screenbench_methods.kernels.stepwise import stepwise_path
     from screenbench_methods.weighted.paths import score_path
 
-    return (stepwise_path if data.family == "gaussian" else score_path)(data, rescale=rescale)
+    return on_few_rows(partial(stepwise_path if data.family == "gaussian" else score_path, rescale=rescale), data)
 
 
 def sequential_lasso(data: Data, *, ebic_gamma: Annotated[float, Ge(0)] | None = None) -> Selection:

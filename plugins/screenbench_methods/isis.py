@@ -61,8 +61,9 @@ def _conditional(data: Data, size: int, inner: dict[str, Any]) -> Selection:
     """
     usual = screen_size(data, None)
     iterated = min(size, usual, max(usual // _FEWER.get(data.family, 2), _FEWEST))
-    given = _projection(data, rescale=True, capacity=iterated)
-    selection = _iterate(data, given, iterated, inner)
+    few = data.condensed()
+    given = _projection(few, rescale=True, capacity=iterated)
+    selection = _iterate(few, given, iterated, inner)
     if size == iterated:
         return selection
     model = selection.ranking[np.isin(selection.ranking, selection.support)]

@@ -9,6 +9,7 @@ from annotated_types import Gt, Le
 from screenbench import Data, InputError, Path
 from screenbench.kernels import Floats
 from screenbench_methods.penalties import GridRatio, GridSize, Penalty, power
+from screenbench_methods.tall import on_few_rows
 
 Initial = Literal["marginal", "ols"]
 _RELAXATIONS = np.linspace(0, 1, 10)
@@ -114,4 +115,4 @@ def _path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: float | No
     else:
         from screenbench_methods.kernels.penalised import penalised_path as path
 
-    return path(data, penalty, n_lambdas, lambda_ratio)
+    return on_few_rows(lambda own: path(own, penalty, n_lambdas, lambda_ratio), data)

@@ -1,7 +1,10 @@
 """A forward–backward search for the best subset of each size."""
 
+from functools import partial
+
 from screenbench import Data, Path
 from screenbench_methods.screens import Size
+from screenbench_methods.tall import on_few_rows
 
 
 def swap(data: Data, *, candidates: Size = 20) -> Path:
@@ -14,4 +17,6 @@ def swap(data: Data, *, candidates: Size = 20) -> Path:
     from screenbench_methods.kernels.swap import swap_path
     from screenbench_methods.weighted.paths import score_swap_path
 
-    return (swap_path if data.family == "gaussian" else score_swap_path)(data, candidates)
+    return on_few_rows(
+        partial(swap_path if data.family == "gaussian" else score_swap_path, candidates=candidates), data
+    )

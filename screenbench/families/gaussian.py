@@ -1,5 +1,6 @@
 """A response of numbers, fitted by least squares."""
 
+import copy
 import math
 from typing import Self
 
@@ -12,6 +13,9 @@ from screenbench.families.measures import mean_of, ratio_of
 from screenbench.families.splitting import plain_parts
 from screenbench.kernels.tolerances import EXACT_FIT
 from screenbench.matrix.frame import Frame
+from screenbench.matrix.triangle import frame_over, triangle_of
+
+_TALL, _ROWS_PER_COLUMN = 1000, 8
 
 
 class Gaussian:
@@ -50,6 +54,17 @@ class LeastSquares:
 
     def __init__(self, family: Gaussian, basis: Floats) -> None:
         self.family, self.null_residual = family, read_only(_projected(family.values, basis))
+        self._triangle: tuple[Indices, Floats] | None = None  # and the columns that it is of
+
+    def condensed(self, frame: Frame) -> "tuple[LeastSquares, Frame]":
+        """For a tall frame, the same mean products in a few rows. One pass serves any subset of its columns too."""
+        if len(frame.rows) < max(_TALL, _ROWS_PER_COLUMN * (len(frame.columns) + len(frame.basis))):
+            return self, frame
+        if self._triangle is None or not np.isin(frame.columns, self._triangle[0]).all():
+            self._triangle = frame.columns, triangle_of(frame, self.null_residual)
+        (columns, triangle), small = self._triangle, copy.copy(self)
+        small.null_residual, small._triangle = read_only(triangle[:, -1].copy()), None
+        return small, frame_over(triangle[:, np.searchsorted(columns, frame.columns)])
 
     def refit(self, frame: Frame, which: Indices) -> Refit:
         return Refit(*least_squares(frame, which, self.null_residual))

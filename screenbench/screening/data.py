@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from screenbench._base.arrays import NO_INDICES, Array, Floats, Indices, read_only
 from screenbench._base.clock import Span, now
-from screenbench.families.gaussian import Gaussian
+from screenbench.families.gaussian import Gaussian, LeastSquares
 from screenbench.families.groups import Groups
 from screenbench.families.interface import Family, Regression
 from screenbench.families.likelihood import Likelihood
@@ -28,6 +28,8 @@ from screenbench.matrix.table import Table
 from screenbench.screening.context import Context
 from screenbench.screening.selection import Selection
 from screenbench.screening.significance import p_values
+
+_FEW_COLUMNS = 128  # whose products cost less than any path does
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,7 @@ class Data:
     redo: Callable[[Indices], Data] | None = None  # repeats the earlier stages on some of the rows
     validation: Callable[[], tuple[Matrix, Family]] | None = None  # draws fresh samples, in a simulation
     group_correlation: float | None = None  # what whitening has removed from these rows
+    spared_rows: int = 0  # how many fewer `condensed` has left
 
     @property
     def n(self) -> int:
@@ -59,7 +62,7 @@ class Data:
     @property
     def free_rows(self) -> int:
         """n, less the degrees of freedom that `keep` has used."""
-        return self.n - len(self.frame.basis)
+        return self.n + self.spared_rows - len(self.frame.basis)
 
     @property
     def rng(self) -> np.random.Generator:
@@ -215,6 +218,19 @@ class Data:
             self.frame.table, family.take(chosen), self.context, kept, self.rows[chosen], self.columns[which]
         )
         return replace(part, original_d=self.original_d, validation=self.validation if y is None else None)
+
+    def condensed(self) -> Data:
+        """For a Gaussian response and far more rows than columns, a problem of few rows with the same mean products.
+
+        Its fits and criteria are the same, and its sums of squares are smaller as its n is. Its rows are no samples.
+        """
+        if not isinstance(self.regression, LeastSquares) or self.d > max(_FEW_COLUMNS, 4 * self.max_size):
+            return self
+        regression, frame = self.regression.condensed(self.frame)
+        if frame is self.frame:
+            return self
+        spared, y = self.free_rows - len(frame.rows), regression.null_residual
+        return replace(self, frame=frame, y=y, regression=regression, known_marginal=None, spared_rows=spared)
 
     def read_as(self, family: str, ties: Ties | None = None) -> Data:
         """The same problem, with the same columns, under another family."""
