@@ -35,3 +35,11 @@ def least_squares(frame: Frame, which: Indices, y: Floats) -> tuple[Floats, Floa
 def shortest_solution(X: Floats, y: Floats) -> Floats:
     """For standardised columns, ignoring the directions in which they are dependent but for rounding."""
     return np.asarray(np.linalg.lstsq(X, y, rcond=math.sqrt(IN_SPAN / max(X.shape[1], 1)))[0], dtype=np.float64)
+
+
+def whitening(vectors: Floats) -> Floats:
+    """The combinations of them that are their principal components, of mean square 1, by the smaller Gram matrix."""
+    count, n = vectors.shape
+    squares, axes = np.linalg.eigh((vectors @ vectors.T if count <= n else vectors.T @ vectors) / n)
+    squares, axes = squares[squares > IN_SPAN], axes[:, squares > IN_SPAN]
+    return (axes / np.sqrt(squares) if count <= n else vectors @ axes / (squares * math.sqrt(n))).T

@@ -12,8 +12,9 @@ from screenbench._base import limits
 from screenbench._base.arrays import Floats, Indices, read_only
 from screenbench._base.threads import split
 from screenbench.families.interface import Family, Refit
+from screenbench.families.least_squares import whitening
 from screenbench.families.loss import Kind, Loss
-from screenbench.kernels.tolerances import EXACT_FIT, IN_SPAN
+from screenbench.kernels.tolerances import EXACT_FIT
 from screenbench.matrix.frame import Frame, combined
 from screenbench.matrix.genotypes import calls_of, levels, tallies
 from screenbench.matrix.source import Source, Storage
@@ -160,7 +161,7 @@ class Likelihood:
     def refit(self, frame: Frame, which: Indices) -> Refit:
         # On an orthonormal basis of the columns, which gives the shortest solution and loses no digits.
         columns = frame.load(which)
-        to_basis = _whitening(columns)
+        to_basis = whitening(columns)
         model = self.fit(to_basis @ columns)
         separated = self.family.is_separated_by(_without_lone_row(model.eta)) or not self.start.finite
         if self.family.shrinks and not separated:
@@ -201,14 +202,6 @@ class Likelihood:
         limits.enforce(len(design) * self.family.terms, limits.PARAMETERS, "coefficients to refit")
         deviance, finite = fit_each(loss, design, coef, etas, work_for(loss, len(design)), self.family.has_dispersion)
         return Model(design, coef, etas[-1], deviance, loss, finite)
-
-
-def _whitening(vectors: Floats) -> Floats:
-    """The combinations of them that are their principal components, of mean square 1, by the smaller Gram matrix."""
-    count, n = vectors.shape
-    squares, axes = np.linalg.eigh((vectors @ vectors.T if count <= n else vectors.T @ vectors) / n)
-    squares, axes = squares[squares > IN_SPAN], axes[:, squares > IN_SPAN]
-    return (axes / np.sqrt(squares) if count <= n else vectors @ axes / (squares * math.sqrt(n))).T
 
 
 def _shifted(function: Callable[[int, int], None], by: int) -> Callable[[int, int], None]:

@@ -1,11 +1,15 @@
 """Tests of each column in a model that was chosen without these samples."""
 
+import math
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from screenbench._base.arrays import NO_INDICES, Floats, Indices
 from screenbench.families.gaussian import Gaussian
 from screenbench.families.groups import Groups
 from screenbench.families.interface import Regression
+from screenbench.families.least_squares import whitening
 from screenbench.families.likelihood import Likelihood
 from screenbench.kernels.tolerances import EXACT_FIT
 from screenbench.matrix.frame import Frame
@@ -19,28 +23,62 @@ def p_values(regression: Regression, frame: Frame, groups: Indices | None) -> Fl
     One extreme response in the one carrier of a rare allele would give a tiny p. So a response without bounds
     must also pass the test on the normal scores of what the other columns leave of it.
     """
-    p = _likelihood_ratio_tests(regression, frame, groups)
-    if regression.family.link in ("identity", "log"):
-        for k in np.flatnonzero(p < 1).tolist():
-            others = np.delete(np.arange(len(p)), k)
-            scores = Gaussian(_normal_scores(regression.refit(frame, others).residual)).given(frame.basis)
-            p[k] = max(p[k], _likelihood_ratio_tests(scores, frame, None, [k])[0])
-    return p
+    count, n = len(frame.columns), len(frame.rows) - len(frame.basis)
+    if (left := n - count - regression.family.terms) < 1 or not count or not regression.null_residual.any():
+        return np.ones(count)
+    if regression.family.link not in ("identity", "log"):
+        return _likelihood_ratio_tests(regression, frame, groups, left)
+    span, alone = _directions(frame)
+    if isinstance(regression, Likelihood):
+        p, every = _likelihood_ratio_tests(regression, frame, groups, left), np.arange(count)
+        residuals = (regression.refit(frame, np.delete(every, k)).residual for k in range(count))
+    else:  # with any groups, the response has been whitened
+        y = regression.null_residual
+        gains, rest = alone @ y, y - span @ y @ span
+        p = _t_tests(gains, rest @ rest, y @ y, left)
+        residuals = (rest + gain * direction for gain, direction in zip(gains, alone, strict=True))
+    scores = np.array([_projected(own, frame) for own in _normal_scores(residuals, len(frame.rows))])
+    totals = np.einsum("ki,ki->k", scores, scores)
+    unexplained = totals - np.square(scores @ span.T).sum(axis=1)
+    return np.maximum(p, _t_tests(np.einsum("ki,ki->k", scores, alone), unexplained, totals, left))
 
 
-def _normal_scores(values: Floats) -> Floats:
+def _directions(frame: Frame) -> tuple[Floats, Floats]:
+    """An orthonormal basis of the columns; and for each, the unit vector that it alone spans, or zeros."""
+    columns = frame.load(np.arange(len(frame.columns)))
+    to_basis = whitening(columns) / math.sqrt(len(frame.rows))
+    span, lengths = to_basis @ columns, np.linalg.norm(to_basis, axis=0)
+    # The basis is of principal components, so this is how much of each column's own axis lies among them.
+    is_needed = np.square(to_basis / np.linalg.norm(to_basis, axis=1, keepdims=True)).sum(axis=0) > 1 - 1e-6
+    return span, (to_basis * is_needed / lengths).T @ span
+
+
+def _projected(values: Floats, frame: Frame) -> Floats:
+    return Gaussian(values).given(frame.basis).null_residual
+
+
+def _t_tests(gains: Floats, unexplained: Floats, totals: Floats, left: int) -> Floats:
+    from scipy.special import fdtrc
+
+    floors = np.maximum(EXACT_FIT * totals, 1e-300)  # of an exact fit, whose rounding error means nothing
+    ratios = np.maximum(unexplained + gains**2, floors) / np.maximum(unexplained, floors)
+    return np.asarray(fdtrc(1, left, left * (ratios - 1)))
+
+
+def _normal_scores(rows: Iterable[Floats], n: int) -> Iterator[Floats]:
     """Values that tie, but for rounding, share their mean rank."""
     from scipy.special import ndtri
 
-    _, places, counts = np.unique(
-        np.round(values / (np.abs(values).max() or 1), 9), return_inverse=True, return_counts=True
-    )
-    return np.asarray(ndtri((np.cumsum(counts) - counts / 2) / len(values))[places])
+    quantiles = ndtri(np.arange(2 * n) / (2 * n))
+    for values in rows:
+        order, scores = values.argsort(), np.empty(n)
+        ordered = np.round(values[order] / (np.abs(values).max() or 1), 9)
+        edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
+        scores[order] = quantiles[edges[:-1] + edges[1:]].repeat(np.diff(edges))
+        yield scores
 
 
-def _likelihood_ratio_tests(
-    regression: Regression, frame: Frame, groups: Indices | None, only: list[int] | None = None
-) -> Floats:
+def _likelihood_ratio_tests(regression: Regression, frame: Frame, groups: Indices | None, left: int) -> Floats:
     """Each is referred to the distribution that it has in a linear model.
 
     There that is the t-test, and elsewhere it is stricter in small samples than χ², which it approaches.
@@ -48,14 +86,12 @@ def _likelihood_ratio_tests(
     from scipy.special import fdtrc
 
     which, n, terms = np.arange(len(frame.columns)), len(frame.rows) - len(frame.basis), regression.family.terms
-    if (left := n - len(which) - terms) < 1 or not which.size or not regression.null_residual.any():
-        return np.ones(len(which))
-    models = [*(np.delete(which, k) for k in only or which), which]
+    models = [*(np.delete(which, k) for k in which), which]
     floor = EXACT_FIT * regression.deviance(frame, NO_INDICES)  # of an exact fit, whose rounding error means nothing
     deviances = np.maximum([regression.deviance(frame, model) for model in models], floor)
     misfits = regression.misfit(deviances, n)
     ratios = left / terms * np.expm1(np.clip(misfits[:-1] - misfits[-1], 0, 700))
-    if groups is None or not isinstance(regression, Likelihood):  # a Gaussian response has been whitened
+    if groups is None or not isinstance(regression, Likelihood):
         return np.asarray(fdtrc(terms, left, ratios))
     blocks = Groups(groups).codes % _MOST_BLOCKS
     if not blocks.any():
