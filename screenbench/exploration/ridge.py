@@ -15,6 +15,7 @@ _PENALTIES = 4.0 ** np.arange(3, -16, -1)  # as shares of the first component's 
 _FINE_PENALTIES = np.geomspace(_PENALTIES[0], _PENALTIES[-1], 73)
 _LEAST_VARIANCE = 1e-11  # of the first component's, under which one is rounding error
 _FOLDS = 5
+_ROWS = 512  # at a time, so that their errors at every penalty stay in cache
 _MOST_WORK = 1e12  # multiplications, for each fit
 _FAR_WORSE, _NEARLY_PERFECT = 0.2, 0.01  # as shares of the deviance at the largest penalty
 
@@ -47,9 +48,11 @@ def _least_squares(data: Data, directions: Floats, squares: Floats) -> Floats:
     """At the penalty with the least leave-one-out error."""
     shares = squares / (squares + squares.max() * _FINE_PENALTIES[:, None])
     slopes = shares * (directions @ data.y)
-    leverages = (1 + np.square(data.covariates).sum(axis=1)) / data.n + shares @ np.square(directions)
-    errors = (data.y - slopes @ directions) / np.maximum(1 - leverages, _LEAST_VARIANCE)
-    return np.asarray(slopes[np.square(errors).sum(axis=1).argmin()])
+    free, totals = 1 - (1 + np.square(data.covariates).sum(axis=1)) / data.n, np.zeros(len(shares))
+    for rows in (slice(start, start + _ROWS) for start in range(0, data.n, _ROWS)):
+        left = np.maximum(free[rows] - shares @ np.square(directions[:, rows]), _LEAST_VARIANCE)
+        totals += np.square((data.y[rows] - slopes @ directions[:, rows]) / left).sum(axis=1)
+    return np.asarray(slopes[totals.argmin()])
 
 
 def _likelihood(data: Data, directions: Floats, squares: Floats) -> Floats:
