@@ -14,6 +14,7 @@ class Projection:
     def __init__(self, data: Data, *, rescale: bool, capacity: int) -> None:
         self._data, self._capacity = data, min(capacity, data.n, data.d)
         self._panel = panel_for(data, probes=1 + rescale)
+        self._for_residual, self._newest = self._panel.with_probes(0, 1), self._panel.with_probes(1, 2)
         self.clear()
 
     def clear(self) -> None:
@@ -29,11 +30,11 @@ class Projection:
         return fits_exactly(self._state)
 
     def add(self, columns: Indices) -> None:
+        state, panel, self._scanned = self._state, self._panel, False
         for j in columns.tolist():
-            if self._state.size[0] < self._capacity and add(self._state, self._panel, j):
-                self._scanned = False
-                if self._state.rescale:
-                    self._scan()
+            if state.size[0] < self._capacity and add(state, panel, j) and state.rescale:
+                scan_with_threads(self._newest)
+                bound_scores(state, panel)
 
     def best(self, count: int) -> Indices:
         """The `count` columns with the highest scores, best first, of those not in the span."""
@@ -50,6 +51,6 @@ class Projection:
         return self.best(count)
 
     def _scan(self) -> None:
-        scan_with_threads(self._panel)
+        scan_with_threads(self._for_residual)
         bound_scores(self._state, self._panel)
         self._scanned = True
