@@ -23,6 +23,7 @@ from screenbench._base.machine import hardware
 from screenbench._base.parameters import files_in
 from screenbench._base.sources import module_files, package_build
 from screenbench._base.usage import Usage, recording
+from screenbench.families.gaussian import Gaussian
 from screenbench.families.names import FAMILIES
 from screenbench.plugins.registry import installed_registry
 from screenbench.runner.calibration import Calibration
@@ -60,6 +61,8 @@ class Worker:
         self._reported: dict[int, set[Input]] = defaultdict(set)
         self._warm: set[tuple[int, str]] = set()
         self._calibration = Calibration()
+        # The first kernel loads numba itself, which no worker need wait its turn for.
+        Gaussian(np.arange(2.0)).given(np.empty((0, 2)))
 
     def load_kernels(self) -> None:
         """Load or compile kernels on toy data, outside any fit's deadline."""
