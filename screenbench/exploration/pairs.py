@@ -7,11 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
+from screenbench._base.arrays import Floats
 from screenbench.analysis.paired import holm
 from screenbench.exploration.explore import Findings
 from screenbench.exploration.held_out import CLEAR, LOSSES, HeldOut
 from screenbench.exploration.wording import MEASURES
-from screenbench.report.document import Pairs, Paragraph, Section
+from screenbench.report.document import Pairs, PairTest, Paragraph, Section
 from screenbench.report.pairs import TITLE
 
 _KEY = (
@@ -41,20 +42,20 @@ def method_pairs(found: Findings) -> Iterator[Section]:
         yield Section(TITLE, [block, Paragraph(_KEY)])
 
 
-def _tests(scores: HeldOut, labels: list[str], measure: str) -> list[list[float]]:
-    tests = np.array([_test(scores, *pair, measure) for pair in itertools.combinations(labels, 2)])
-    known = ~np.isnan(tests[:, 3])
-    tests[known, 4] = holm(tests[known, 3])
-    return list(tests.tolist())
+def _tests(scores: HeldOut, labels: list[str], measure: str) -> Floats:
+    tests = PairTest(*np.transpose([_test(scores, *pair, measure) for pair in itertools.combinations(labels, 2)]))
+    known = ~np.isnan(tests.p)
+    tests.adjusted[known] = holm(tests.p[known])
+    return np.column_stack(tests)
 
 
-def _test(scores: HeldOut, first: str, second: str, measure: str) -> list[float]:
+def _test(scores: HeldOut, first: str, second: str, measure: str) -> PairTest:
     if not all(measure in scores.measures.get(label, ()) for label in (first, second)):
-        return [math.nan] * 6
+        return PairTest()
     gap = scores.difference(first, second, measure)
     if math.isnan(gap.value + gap.error):
-        return [gap.value, *[math.nan] * 5]
+        return PairTest(gap.value)
     value, freedom = round(gap.value, 9), len(gap.influence) - 1  # two methods with one model differ only by rounding
     half, p = stdtrit(freedom, 0.975) * round(gap.error, 9), 2 * stdtr(freedom, -abs(value) / max(gap.error, 1e-9))
     better = np.sign(value) * (-1 if measure in LOSSES else 1) * (p < 2 * CLEAR)
-    return [value, value - half, value + half, p, math.nan, better]
+    return PairTest(value, value - half, value + half, p, better=better)

@@ -1,10 +1,11 @@
 """A report's content, with no markup in it. Every string is plain text, which each renderer escapes."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from screenbench._base.arrays import Floats
 
@@ -95,6 +96,17 @@ class Picture:
     keys: Sequence[Key]
 
 
+class PairTest(NamedTuple):
+    """Numbers, or arrays of them. NaN where there is none."""
+
+    difference: Any = math.nan  # the first less the second
+    low: Any = math.nan
+    high: Any = math.nan
+    p: Any = math.nan
+    adjusted: Any = math.nan
+    better: Any = math.nan  # 1 or −1 if the first is better or worse
+
+
 @dataclass(frozen=True)
 class Pairs:
     """Tests of every pair of screeners, of which a page shows the one that its reader chooses."""
@@ -103,9 +115,7 @@ class Pairs:
     metrics: Sequence[str]
     scopes: Sequence[str]  # the rows: designs, or the like
     scope_heading: str
-    # By metric, scope and pair (as np.triu_indices has them): the first less the second, the ends of its interval,
-    # p, the adjusted p, and 1 or −1 if the first is better or worse. NaN where there is none.
-    tests: Floats
+    tests: Floats  # a `PairTest` by metric, scope and pair, as np.triu_indices has them
     shown_first: tuple[str, str]
 
 

@@ -10,7 +10,7 @@ from screenbench._base.arrays import Floats
 from screenbench.analysis.contest import Contest
 from screenbench.analysis.results import Analysis
 from screenbench.analysis.standings import Standing
-from screenbench.report.document import Pairs, Paragraph, Section
+from screenbench.report.document import Pairs, PairTest, Paragraph, Section
 from screenbench.report.wording import heading, listing
 from screenbench.store.manifest import MetricEntry
 
@@ -48,9 +48,8 @@ def pairs_sections(
     if not any(known):
         return
     titles = [_title(own) for own, is_known in zip(shown, known, strict=True) if is_known]
-    cut = " The page has no room for every design and metric." * (
-        len(shown) < len(metrics) or len(scopes) < len(designs)
-    )
+    is_cut = len(shown) < len(metrics) or len(scopes) < len(designs)
+    cut = " The page has no room for every design and metric." if is_cut else ""
     one, other, *_ = dict.fromkeys([*first[:1], *by_rank])
     block = Pairs(by_rank, titles, list(scopes.values()), "Design", tests[known], (one, other))
     yield Section(TITLE, [block, Paragraph(f"{_KEY}{cut} {remark}".strip())])
@@ -73,25 +72,27 @@ def run_pairs(results: Analysis) -> Iterator[Section]:
 
     first = [*dict.fromkeys(name for own in results.standings for name in [own.metric, *own.contests])]
     metrics = [results.metrics[name] for name in dict.fromkeys([*first, *results.metrics])]
-    focus = f"On each design, the adjustment is only over the rivals of {listing(results.focus)}. " * bool(
-        results.focus
-    )
-    remark = f"{focus}The tests on each design are in comparisons.csv."
+    remark = "The tests on each design are in comparisons.csv."
+    if results.focus:
+        remark = f"On each design, the adjustment is only over the rivals of {listing(results.focus)}. {remark}"
     tested = [metric for metric in metrics if metric.is_tested]
     return pairs_sections(results.standings, tested, list(results.cells), contests, remark, results.focus)
 
 
 def _title(metric: MetricEntry) -> str:
-    return heading(metric.name, metric.kind) + ": % of replications larger, less smaller" * (metric.kind == "quantiles")
+    title = heading(metric.name, metric.kind)
+    return f"{title}: % of replications larger, less smaller" if metric.kind == "quantiles" else title
 
 
 def _tests(contests: Sequence[Contest], places: Mapping[str, int]) -> Floats:
-    square = np.full((len(places), len(places), 6), np.nan)
+    square = np.full((len(places), len(places), len(PairTest._fields)), np.nan)
     for contest in contests:
         own = np.array([places[label] for label in contest.labels], dtype=np.intp)
         first, second, (_, difference, low, high, p) = contest.first, contest.second, contest.tests
         better = contest.beats[first, second].astype(float) - contest.beats[second, first]
         better[np.isnan(contest.adjusted)] = np.nan
-        square[own[first], own[second]] = np.column_stack([difference, low, high, p, contest.adjusted, better])
-        square[own[second], own[first]] = np.column_stack([-difference, -high, -low, p, contest.adjusted, -better])
+        square[own[first], own[second]] = np.column_stack(PairTest(difference, low, high, p, contest.adjusted, better))
+        square[own[second], own[first]] = np.column_stack(
+            PairTest(-difference, -high, -low, p, contest.adjusted, -better)
+        )
     return square[np.triu_indices(len(places), 1)]
