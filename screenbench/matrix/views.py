@@ -75,6 +75,6 @@ class WithCovariates(Lazy):
 
 def taken(X: Any, rows: Indices, columns: Indices) -> Any:
     """Some rows and ascending columns of an array or of a compact matrix, which stays one."""
-    if (len(rows), len(columns)) == X.shape:
+    if len(columns) == X.shape[1] and np.array_equal(rows, np.arange(X.shape[0])):
         return X
     return Part(X, rows, columns) if isinstance(X, Lazy) else X[np.ix_(rows, columns)]
