@@ -71,6 +71,7 @@ class Likelihood:
     def __init__(self, family: HasLikelihood, basis: Floats) -> None:
         self.family, n = family, basis.shape[1]
         self._base = np.concatenate([np.ones((int(family.has_intercept), n)), basis * math.sqrt(n)])
+        self._last: tuple[Frame, list[int], Model] | None = None
 
     @cached_property
     def start(self) -> Model:
@@ -173,7 +174,14 @@ class Likelihood:
         return Refit(_without_lone_row(_about_mean_class(coef)), _without_lone_row(model.residual), separated)
 
     def deviance(self, frame: Frame, which: Indices) -> float:
-        return (self.fit(frame.load(which)) if len(which) else self.null).deviance
+        """Along a path most models hold the one before, so a fit starts from the last where it can."""
+        last_frame, columns, model = self._last or (frame, [], self.null)
+        if last_frame is not frame or not set(columns) <= set(which.tolist()):
+            columns, model = [], self.null
+        new = [j for j in which.tolist() if j not in columns]
+        model = self.fit(frame.load(np.array(new)), model) if new else model
+        self._last = (frame, columns + new, model) if model.finite else None
+        return model.deviance
 
     def misfit(self, deviances: Floats, n: int) -> Floats:
         return self.family.misfit(deviances, n)
