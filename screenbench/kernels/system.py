@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from screenbench._base.arrays import Floats
-from screenbench.kernels.compiled import subroutine
+from screenbench.kernels.compiled import kernel
 from screenbench.kernels.tolerances import ROUNDING
 from screenbench.kernels.vectors import add_multiple, dot
 
@@ -20,7 +20,7 @@ def system_for(size: int) -> System:
     return System(np.empty((size, size)), np.empty(size), np.empty(size))
 
 
-@subroutine
+@kernel
 def newton_step(system: System, size: int, negligible: float) -> float:
     """Solve by Cholesky's method, in place, and return the fall in D that the step promises.
 

@@ -103,7 +103,7 @@ def is_near_enough(promised: float, reach: float, allowed: float) -> bool:
 
     Along the step the information changes by a factor of at most exp(reach), which bounds the error.
     """
-    return reach < 0.5 and promised * reach <= allowed
+    return reach < 0.5 and promised * reach / 2 <= allowed
 
 
 @part
