@@ -121,7 +121,7 @@ class Likelihood:
         from screenbench.families.kernels.newton import expand, work_for
 
         work = work_for(model.loss, len(model.design))
-        expand(model.loss, model.design, 0, work)
+        expand(model.loss, model.design, work)
         return np.tril(work.system.information) + np.tril(work.system.information, -1).T
 
     def drops(self, source: Source) -> Floats:
@@ -160,7 +160,7 @@ class Likelihood:
         return out
 
     def refit(self, frame: Frame, which: Indices) -> Refit:
-        # On an orthonormal basis of the columns, which gives the shortest solution and loses no digits.
+        # On an orthonormal basis of the columns, which gives the shortest solution, and Newton's method an easy task.
         columns = frame.load(which)
         to_basis = whitening(columns)
         model = self.fit(to_basis @ columns)

@@ -42,11 +42,11 @@ def work_for(loss: Loss, vectors: int) -> Work:
 
 
 @subroutine
-def expand(loss: Loss, design: Floats, first: int, work: Work) -> None:
-    """After `evaluate`: the gradient, and the information's lower triangle, for the vectors from `first` on."""
+def expand(loss: Loss, design: Floats, work: Work) -> None:
+    """After `evaluate`: the gradient, and the information's lower triangle."""
     terms, numbers, products = loss.terms, work.numbers, work.products
     size, batch = design.shape[0] * terms, work.curved.shape[0] // terms
-    for start in range(first * terms, size, batch):
+    for start in range(0, size, batch):
         count = min(batch, size - start)
         for k in range(count):
             a, row = (start + k) // terms, (start + k) % terms
@@ -74,7 +74,7 @@ def maximise(
         unsettled = disperse and improve_dispersion(loss, eta) > max(_CONVERGED, ROUNDING * loss.total)
         if disperse:
             deviance = evaluate(loss, eta)
-        expand(loss, design, np.intp(0), work)  # type: ignore[arg-type]
+        expand(loss, design, work)
         promised = newton_step(work.system, design.shape[0] * loss.terms, ROUNDING * loss.total)
         reach, spread = _change_in_eta(loss, design, work), _spread(eta)
         finite = finite and not (promised < 1e-6 and reach > 0.5)  # far, for nothing
