@@ -206,9 +206,9 @@ def test_wild_outliers_leave_a_multinomial_fit_finite():
 @pytest.mark.parametrize("strength", [0, 1, 8])
 def test_each_columns_drop_is_that_of_its_own_fit_however_strong_skewed_or_tied(family, strength):
     X, y = truth.problem(
-        family, 7, n=600, d=12, strength=min(strength, 2) if family == "poisson" else strength, rho=0.99
+        family, 7, n=280, d=12, strength=min(strength, 2) if family == "poisson" else strength, rho=0.99
     )
-    X[:, 8:10], X[:, 10:] = np.exp(truth.standard(X)[:, 8:10]), np.random.default_rng(0).random((600, 2)) < 0.1
+    X[:, 8:10], X[:, 10:] = np.exp(truth.standard(X)[:, 8:10]), np.random.default_rng(0).random((280, 2)) < 0.1
     for ties in ({"ties": "efron"}, {"ties": "breslow"}) if family == "cox" else ({},):
         data, efron = refit(X, y, family=family, **ties)[1], ties.get("ties") != "breslow"
         deviances = [
