@@ -3,6 +3,7 @@
 import logging
 import pathlib
 import shutil
+import ssl
 import tempfile
 import threading
 import time
@@ -65,6 +66,8 @@ class DaskBackend:
 
     def lane(self, setup: Setup) -> Lane:
         if not self._registered:
+            _allow_abrupt_closes(self._client)
+            self._client.run_on_scheduler(lambda dask_scheduler: _allow_abrupt_closes(dask_scheduler))
             files = {file: file.read_bytes() for file in setup.files}
             self._client.register_plugin(_Outpost(setup, files), name=self._name)
             self._client.register_plugin(_Cleanup(self._client.id, self._name), name=self._name)
@@ -76,6 +79,16 @@ class DaskBackend:
             with suppress(Exception):  # what is left goes when the client does
                 self._client.unregister_worker_plugin(self._name)
                 self._client.unregister_scheduler_plugin(self._name)
+
+
+def _allow_abrupt_closes(node: Any) -> None:
+    """Dask closes TLS connections without notice, and Python may then fail the thread's other ones (CPython gh-148594).
+
+    Its messages carry their lengths, so one that is cut short is still found out.
+    """
+    listening = [getattr(listener, "server_args", {}).get("ssl_options") for listener in getattr(node, "listeners", ())]
+    for context in filter(None, [node.connection_args.get("ssl_context"), *listening]):
+        context.options |= ssl.OP_IGNORE_UNEXPECTED_EOF
 
 
 def _lost_scheduler() -> RunError:
@@ -119,6 +132,7 @@ class _Outpost(distributed.WorkerPlugin):
         self._setup, self._files = setup, files
 
     def setup(self, worker: Any) -> None:
+        _allow_abrupt_closes(worker)
         self._root = pathlib.Path(tempfile.mkdtemp(prefix="screenbench-", dir=worker.local_directory))
         self._setup = replace(self._setup, root=self._root)
         for file, content in self._files.items():
