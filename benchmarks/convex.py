@@ -154,7 +154,7 @@ def _r_process() -> RProcess:
 
 
 @cache
-def _adelie_process() -> "subprocess.Popen[bytes]":
+def _adelie_process() -> subprocess.Popen[bytes]:
     line = [os.environ["ADELIE_PYTHON"], str(_HERE / "adelie_server.py")]
     return subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
 

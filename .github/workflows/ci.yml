@@ -11,7 +11,7 @@ permissions:
 jobs:
   tests:
     runs-on: ubuntu-latest
-    container: python:3.11-bookworm  # Debian, whose Chromium is a plain package
+    container: python:3.14-bookworm  # Debian, whose Chromium is a plain package
     steps:
       - uses: actions/checkout@v4
         with:
@@ -28,7 +28,7 @@ jobs:
           fetch-depth: 0  # the gate takes the entry that joined the branch last
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: pip install .
       - name: Run the suites
         # Status 1 means that some fits failed, which the check reports.
@@ -58,7 +58,7 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: pip install .
       - name: Run the suites and record them
         # Status 1 means that some fits failed, which the entry shows.

@@ -46,7 +46,7 @@ def isis_families(variant: str) -> tuple[str, ...]:
     return ("gaussian",) if variant == "residual" else FAMILIES
 
 
-def _projection(data: Data, *, rescale: bool, capacity: int) -> "Given":
+def _projection(data: Data, *, rescale: bool, capacity: int) -> Given:
     from screenbench_methods.kernels.projection import Projection
     from screenbench_methods.weighted.projection import WeightedProjection
 
@@ -71,7 +71,7 @@ def _conditional(data: Data, size: int, inner: dict[str, Any]) -> Selection:
     return Selection(ranking, ranking)
 
 
-def _iterate(data: Data, given: "Given", size: int, inner: dict[str, Any]) -> Selection:
+def _iterate(data: Data, given: Given, size: int, inner: dict[str, Any]) -> Selection:
     """Each round selects afresh, so it may drop an earlier pick."""
     screened = given.best(max(1, 2 * size // 3))
     seen = set()
@@ -87,7 +87,7 @@ def _iterate(data: Data, given: "Given", size: int, inner: dict[str, Any]) -> Se
     return Selection(model, selection.ranking)
 
 
-def _filled(given: "Given", model: Indices, size: int) -> Indices:
+def _filled(given: Given, model: Indices, size: int) -> Indices:
     """The model, and then the best columns by forward regression's score given it, unless it fits exactly."""
     given.clear()
     given.add(model)

@@ -28,7 +28,7 @@ class Penalty:
     ridge: float = 0.0  # adds λ · ridge · β² / 2
 
     @classmethod
-    def named(cls, name: str, concavity: float | None, initial: Floats | None = None) -> "Penalty":
+    def named(cls, name: str, concavity: float | None, initial: Floats | None = None) -> Penalty:
         if name == "lasso":
             return cls()
         a = DEFAULT_CONCAVITY[name] if concavity is None else concavity

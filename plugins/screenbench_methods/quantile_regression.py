@@ -26,7 +26,8 @@ def fitted_quantiles(bases: Floats, y: Floats, tau: float) -> Floats:
             fitted[pending[done]] = y - over[done] + under[done]
             if done.all():
                 return fitted
-            pending, bases, a, over, under, gap = (part[~done] for part in (pending, bases, a, over, under, gap))
+            pending = pending[~done]
+            bases, a, over, under, gap = (part[~done] for part in (bases, a, over, under, gap))
         _mehrotra_step(bases, a, over, under, gap[:, None] / 2)
     raise ArithmeticError("a quantile regression did not converge")
 

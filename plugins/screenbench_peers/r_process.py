@@ -101,7 +101,7 @@ class RProcess:
                 raise RError(text if kind == "error" else f"R ended with status {self._process.wait()}")
 
 
-def _stop(process: "subprocess.Popen[bytes]", replies: Any, folder: "tempfile.TemporaryDirectory[str]") -> None:
+def _stop(process: subprocess.Popen[bytes], replies: Any, folder: tempfile.TemporaryDirectory[str]) -> None:
     process.kill()
     process.communicate()
     replies.close()

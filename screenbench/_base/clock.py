@@ -11,10 +11,10 @@ class Span(NamedTuple):
     seconds: float = 0.0  # by the wall clock
     queued: float = 0.0  # of those, how many were spent ready to run but kept off a core
 
-    def plus(self, other: "Span") -> "Span":
+    def plus(self, other: Span) -> Span:
         return Span(self.seconds + other.seconds, self.queued + other.queued)
 
-    def minus(self, other: "Span") -> "Span":
+    def minus(self, other: Span) -> Span:
         return Span(self.seconds - other.seconds, self.queued - other.queued)
 
     @property

@@ -71,7 +71,7 @@ class Ledger:
             saved = json.loads((folder / _LEDGER).read_bytes())
             self._files, self._stamp, self._presumed = set(saved["files"]), saved["stamp"], False
             owner, self._digests = saved["command"], saved.get("digests", {})
-        except (FileNotFoundError, ValueError, KeyError):
+        except FileNotFoundError, ValueError, KeyError:
             self._files, self._stamp, self._presumed, owner = set(), "", presumed, command
         if owner != command and self._files:
             raise InputError(f"{folder} holds the output of `screenbench {owner}`; choose another --out")

@@ -40,7 +40,7 @@ class Formula(str):
             return math.floor(_Parser(self).whole()(sizes) + 1e-9)
         except KeyError as error:
             raise InputError(f"{self} cannot use {error.args[0]} here") from None
-        except (ArithmeticError, ValueError):
+        except ArithmeticError, ValueError:
             raise InputError(f"{self} has no value at {_listed(sizes)}") from None
 
 

@@ -71,7 +71,7 @@ def code_of(name: str, folders: list[pathlib.Path]) -> list[pathlib.Path]:
     """A top-level module's file, or a package's folders, without importing it."""
     try:
         spec = importlib.util.find_spec(name)
-    except (ImportError, ValueError):
+    except ImportError, ValueError:
         spec = None
     beside = importlib.machinery.PathFinder.find_spec(name, list(map(str, folders)))
     if beside and (spec is None or is_local(pathlib.Path(spec.origin or "."))):

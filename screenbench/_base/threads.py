@@ -8,9 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 _ELEMENTS_PER_THREAD = 3_000_000  # with fewer, waking a thread costs more than it saves
 
@@ -24,7 +22,7 @@ def thread_count(elements: int) -> int:
     return max(1, min(useful, int(limit) if limit.isdigit() else usable_cores()))
 
 
-def split(function: Callable[..., T], *arguments: Any, count: int, cost: int) -> list[T]:
+def split[T](function: Callable[..., T], *arguments: Any, count: int, cost: int) -> list[T]:
     """Call `function(*arguments, start, stop)` on ranges that cover `count` items of `cost` numbers each."""
     threads = thread_count(count * cost)
     if threads == 1:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Folder = str | os.PathLike[str]
 
 
-def merge(shards: Iterable[Folder], out: Folder) -> "Results":
+def merge(shards: Iterable[Folder], out: Folder) -> Results:
     """Gather the fits of some folders, which are not changed, in `out`, and write its reports.
 
     Shards may be missing, repeated or unfinished. Merging again adds what is new.

@@ -41,7 +41,7 @@ def run(
     add: Any = (),
     copy_data: bool = False,
     watch: Callable[[Progress], None] = lambda progress: None,
-) -> "Results":
+) -> Results:
     """Run a scenario, reusing the fits already stored in `out`, and write its reports there.
 
     Parameters
@@ -105,7 +105,7 @@ def preview(plan: Plan, jobs: int | None) -> str:
     )
 
 
-def rebuild_reports(folder: pathlib.Path, scenario: pathlib.Path | None = None) -> "Results":
+def rebuild_reports(folder: pathlib.Path, scenario: pathlib.Path | None = None) -> Results:
     """Write the reports again from the store alone, as the `report` block of any other `scenario` file asks."""
     with open_store(folder) as store:  # before the lock, which would create a mistyped folder
         manifest = store.manifest()
@@ -141,7 +141,7 @@ def _backend(plan: Plan, jobs: int | None, scheduler: Any) -> AbstractContextMan
     return dask_backend(scheduler, jobs)
 
 
-def write_out(folder: pathlib.Path, *, force: bool, report: ReportOptions | None = None) -> "Results":
+def write_out(folder: pathlib.Path, *, force: bool, report: ReportOptions | None = None) -> Results:
     # Imported only now, so that the workers need not wait for pandas.
     from screenbench.api.results import Results
     from screenbench.report.write import write_reports

@@ -54,7 +54,7 @@ def run(
 
     with progress_display() as show:
 
-        def watch(progress: "Progress") -> None:
+        def watch(progress: Progress) -> None:
             say_once(f"{progress.total:,} fits to run, {progress.reused:,} already stored.")
             if progress.compiling:
                 say_once("Compiling kernels. This happens once, and takes from half a minute to two.")
@@ -105,7 +105,7 @@ def report(
     _conclude(rebuild_reports(folder, scenario))
 
 
-def _conclude(results: "Results") -> None:
+def _conclude(results: Results) -> None:
     from screenbench.report.brief import failure_examples
     from screenbench.report.text import to_text
 
@@ -143,7 +143,7 @@ def replay(
         say(f"Saved X, y and beta to {save}")
     try:
         fit = prepared.fit()
-    except (Exception, SystemExit, KeyboardInterrupt):
+    except Exception, SystemExit, KeyboardInterrupt:
         traceback.print_exc()
         raise typer.Exit(1) from None
     print("selected:", *fit.support.tolist())

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from screenbench.screening.resolve import Lookup
 from screenbench.simulation.seeds import seed_for, seed_globals
 from screenbench.tables.dataset import Dataset
 
-T = TypeVar("T")
 SUBSAMPLE_SHARE = 0.8
 
 
@@ -51,7 +49,7 @@ class Resamples:
         return replace(data, original_d=self.whole.original_d)
 
 
-def fit_each(fits: Mapping[str, Callable[[Data], T]], data: Data, failures: dict[str, str]) -> dict[str, T]:
+def fit_each[T](fits: Mapping[str, Callable[[Data], T]], data: Data, failures: dict[str, str]) -> dict[str, T]:
     """Each from the same seed. One that fails is added to `failures`, and is not tried again."""
     answers = {}
     for label in surviving(fits, failures):

@@ -27,7 +27,7 @@ class Gaussian:
     def take(self, rows: Indices) -> Self:
         return type(self)(self.values[rows])
 
-    def given(self, basis: Floats) -> "LeastSquares":
+    def given(self, basis: Floats) -> LeastSquares:
         return LeastSquares(self, basis)
 
     def parts(self, count: int, rng: np.random.Generator) -> list[Indices]:
@@ -56,7 +56,7 @@ class LeastSquares:
         self.family, self.null_residual = family, read_only(_projected(family.values, basis))
         self._triangle: tuple[Indices, Floats] | None = None  # and the columns that it is of
 
-    def condensed(self, frame: Frame) -> "tuple[LeastSquares, Frame]":
+    def condensed(self, frame: Frame) -> tuple[LeastSquares, Frame]:
         """For a tall frame, the same mean products in a few rows. One pass serves any subset of its columns too."""
         if len(frame.rows) < max(_TALL, _ROWS_PER_COLUMN * (len(frame.columns) + len(frame.basis))):
             return self, frame

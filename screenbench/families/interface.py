@@ -58,7 +58,7 @@ class Family(Protocol):
 
     def take(self, rows: Indices) -> Self: ...
 
-    def given(self, basis: Floats) -> "Regression":
+    def given(self, basis: Floats) -> Regression:
         """With the covariates that these orthonormal rows span."""
 
     def parts(self, count: int, rng: np.random.Generator) -> list[Indices]:

@@ -49,14 +49,14 @@ class Loss(NamedTuple):
         slots: Array = _NO_NUMBERS,
         deaths: Array = _NO_NUMBERS,
         efron: bool = False,
-    ) -> "Loss":
+    ) -> Loss:
         total, terms = max(float(y.sum()), 1.0), len(y) - (kind == Kind.MULTINOMIAL)
         widest = _COX_SPREAD if kind == Kind.COX else np.inf
         return cls(
             int(kind), y, total, terms, widest, saturated, np.zeros(2), slots, deaths, efron, *_work_arrays(kind, y)
         )
 
-    def afresh(self, dispersion: Floats) -> "Loss":
+    def afresh(self, dispersion: Floats) -> Loss:
         """The same, with work arrays of its own."""
         residual, weights, deviances, scratch = _work_arrays(self.kind, self.y)
         return self._replace(

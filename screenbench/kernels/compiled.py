@@ -4,13 +4,11 @@ import hashlib
 import pathlib
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
 from screenbench._base.about import own_files
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 _SHARED = ("kernels/*.py", "matrix/**/*.py", "families/loss.py", "families/kernels/*.py")  # what any kernel may call
 _OPTIONS: dict[str, Any] = {
@@ -24,17 +22,17 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile on first use and cache on disk. A kernel allocates nothing: pass it its work arrays."""
     return _cached(function, _OPTIONS)
 
 
-def subroutine(function: F) -> F:
+def subroutine[F: Callable[..., Any]](function: F) -> F:
     """A long kernel that several others call. It is not copied into each, which would only lengthen compiling."""
     return _cached(function, _OPTIONS | {"forceinline": False})
 
 
-def _cached(function: F, options: dict[str, Any]) -> F:
+def _cached[F: Callable[..., Any]](function: F, options: dict[str, Any]) -> F:
     # numba's cache misses a change in any other file, so a digest of them joins the cache's name.
     function.__qualname__ += f"_{_folder_digest(pathlib.Path(function.__code__.co_filename).parent)}"
     try:
@@ -43,7 +41,7 @@ def _cached(function: F, options: dict[str, Any]) -> F:
         return cast(F, numba.njit(**options)(function))
 
 
-def part(function: F) -> F:
+def part[F: Callable[..., Any]](function: F) -> F:
     """A named step of one kernel, compiled only within it: each level of `kernel` compiles all below it again."""
     return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
 

@@ -37,7 +37,7 @@ class Frame:
     def _standardised(self) -> Source:
         return self.source(1.0)
 
-    def only(self, which: Array) -> "Frame":
+    def only(self, which: Array) -> Frame:
         return replace(self, columns=self.columns[which], means=self.means[which], scales=self.scales[which])
 
     def load(self, which: Indices) -> Floats:

@@ -23,7 +23,7 @@ class Genotypes(Compact):
     def held_bytes(self) -> int:
         return 0 if is_mapped(self._packed) else self._packed.nbytes
 
-    def with_means(self, rows: Indices) -> tuple["Genotypes", Floats]:
+    def with_means(self, rows: Indices) -> tuple[Genotypes, Floats]:
         """With each variant's mean over these rows for its missing calls; and how many of those it has there."""
         from screenbench.matrix.kernels.calls import count_missing
 

@@ -23,7 +23,7 @@ class Heading:
     def name(self, column: int) -> int | str:
         return column if self.labels is None else str(self.labels[column])
 
-    def gathered(self, columns: Indices, other: "Heading", load: Callable[[Indices], Floats]) -> Floats:
+    def gathered(self, columns: Indices, other: Heading, load: Callable[[Indices], Floats]) -> Floats:
         """Some of our columns, one to a row, from a table that `load` reads. NaN if it lacks one, or its alleles."""
         places = self._places_in(other, columns)
         found = places >= 0
@@ -36,7 +36,7 @@ class Heading:
         values[found] = own
         return values
 
-    def _places_in(self, other: "Heading", columns: Indices) -> Indices:
+    def _places_in(self, other: Heading, columns: Indices) -> Indices:
         """Where the other has these columns, or −1: by name if both have names, and otherwise by position."""
         if self.labels is None or other.labels is None:
             if other.width != self.width:

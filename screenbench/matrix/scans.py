@@ -26,7 +26,7 @@ class Probes(NamedTuple):
     sums: Floats  # scratch, for the matrix's columns
     strip: int  # how many columns to scan for one probe before the next
 
-    def only(self, which: slice) -> "Probes":
+    def only(self, which: slice) -> Probes:
         return self._replace(
             spread=self.spread[which], digits=self.digits[which], steps=self.steps[which], totals=self.totals[which]
         )

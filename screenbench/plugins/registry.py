@@ -3,7 +3,7 @@
 import pathlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from screenbench._base.component import Component
 from screenbench._base.errors import InputError, unknown, within
@@ -13,7 +13,6 @@ from screenbench.plugins.loading import Plugin, file_plugin, installed_plugins
 from screenbench.screening.adapters import as_screener
 from screenbench.screening.method import Screener
 
-C = TypeVar("C", bound=Component)
 Locator = Callable[[pathlib.Path], pathlib.Path]
 
 
@@ -27,7 +26,7 @@ class Registry:
             for component in plugin.components:
                 self._claims.setdefault(component.role, {}).setdefault(component.name, []).append((component, plugin))
 
-    def with_plugin_files(self, files: Iterable[pathlib.Path], locate: Locator = pathlib.Path.resolve) -> "Registry":
+    def with_plugin_files(self, files: Iterable[pathlib.Path], locate: Locator = pathlib.Path.resolve) -> Registry:
         """A registry that also has these files' plugins. They were asked for, so each must load."""
         added = []
         for position, file in enumerate(files):
@@ -39,10 +38,10 @@ class Registry:
     def names(self, kind: type[Component]) -> list[str]:
         return list(self._claims.get(kind.role, {}))
 
-    def all(self, kind: type[C]) -> list[C]:
+    def all[C: Component](self, kind: type[C]) -> list[C]:
         return [self.get(kind, name) for name in self.names(kind)]
 
-    def get(self, kind: type[C], name: str) -> C:
+    def get[C: Component](self, kind: type[C], name: str) -> C:
         claims = self._claims.get(kind.role, {})
         name = spelling(name, claims)
         if name not in claims:

@@ -122,7 +122,7 @@ class Pairs:
 @dataclass(frozen=True)
 class Section:
     title: str
-    blocks: Sequence["Block"]
+    blocks: Sequence[Block]
     folded: bool = False  # in HTML, closed until it is clicked
     aside: str = ""  # beside the title, so that it shows while that is closed
     settings: Mapping[str, str] = field(default_factory=dict)  # by which its parent's filter finds it
@@ -137,7 +137,7 @@ class Section:
         sections = (block for block in self.blocks if isinstance(block, Section))
         return [*{section.settings[setting]: None for section in sections if setting in section.settings}]
 
-    def walk(self) -> Iterator["Block"]:
+    def walk(self) -> Iterator[Block]:
         for block in self.blocks:
             yield block
             if isinstance(block, Section):

@@ -127,7 +127,7 @@ def _tabular(table: Table) -> Iterator[str]:
                 r"\addlinespace" * (number > 0)
                 + rf"\multicolumn{{{len(sides) + sum(doubled)}}}{{@{{}}l}}{{\itshape {text}}} \\"
             )
-        yield from (_row([*map(_entry, row, doubled)]) for row in rows)
+        yield from (_row([*map(_entry, row, doubled, strict=True)]) for row in rows)
     yield r"\bottomrule"
     yield r"\end{tabular}}"
 

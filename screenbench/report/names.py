@@ -34,7 +34,7 @@ class Names:
         self._uses = Counter(key.rpartition(".")[2] for key in set(varied))
 
     @classmethod
-    def of(cls, manifest: Manifest) -> "Names":
+    def of(cls, manifest: Manifest) -> Names:
         return cls(manifest.report.math, (key for design in manifest.designs for key in design.grid))
 
     def label(self, text: str, plain: str | None = None) -> str:

@@ -21,10 +21,10 @@ class Typeset(str):
         text.parts = parts
         return text
 
-    def __add__(self, other: str) -> "Typeset":
+    def __add__(self, other: str) -> Typeset:
         return joined([self, other], "")
 
-    def __radd__(self, other: str) -> "Typeset":
+    def __radd__(self, other: str) -> Typeset:
         return joined([other, self], "")
 
 

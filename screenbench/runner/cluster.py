@@ -29,7 +29,7 @@ _MAX_LANES = 1000
 
 
 @contextmanager
-def dask_backend(scheduler: Any, jobs: int | None) -> Iterator["DaskBackend"]:
+def dask_backend(scheduler: Any, jobs: int | None) -> Iterator[DaskBackend]:
     """On an address, a cluster, or the caller's client, which is left open."""
     with ExitStack() as stack:
         # Dask logs a traceback for each call that a lost scheduler cuts short; the run reports the loss once.

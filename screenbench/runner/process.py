@@ -75,7 +75,7 @@ class WorkerProcess:
                 raise TimeoutError
         try:
             return self._connection.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise Died(self._ending()) from None
 
     def output(self) -> str:

@@ -15,7 +15,7 @@ class Shard(NamedTuple):
     among: int
 
     @classmethod
-    def parse(cls, text: str) -> "Shard":
+    def parse(cls, text: str) -> Shard:
         found = re.fullmatch(r"\s*(\d{1,7})\s*(?:/|of)\s*(\d{1,7})\s*", str(text))
         if not found:
             raise InputError(f"a shard is written like 2/4, for the second of four, and not {text!r}")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from annotated_types import Ge, Le
 
@@ -13,7 +13,6 @@ from screenbench.scenario.grids import shown
 from screenbench.scenario.vocabulary import Member, Vocabulary, members_named
 from screenbench.store.options import DESIGN, INCHES, METRIC, OF_SCREENER, SCREENER, FigureOptions, TableOptions
 
-T = TypeVar("T")
 _DIGITS = Parameter("digits", Annotated[int, Ge(0), Le(10)], None)
 _WIDTHS = (2, 20)  # in inches
 
@@ -44,7 +43,7 @@ class _FigureKeys(_Keys):
     panels: Any = None
 
 
-def each(value: Any, key: str, read: Callable[[Any], T]) -> list[T]:
+def each[T](value: Any, key: str, read: Callable[[Any], T]) -> list[T]:
     """Of one item or a list of them, with any fault placed at its item."""
     found = []
     for place, item in enumerate(value if isinstance(value, list | tuple | range) else [value] * (value is not None)):

@@ -52,7 +52,7 @@ class Variation:
     grid: dict[str, list[Any]]
 
     @classmethod
-    def of(cls, cases: Any, grid: Any, spell: Spell) -> "Variation":
+    def of(cls, cases: Any, grid: Any, spell: Spell) -> Variation:
         with within("cases"):
             own_cases = _cases(cases, spell)
         with within("grid"):

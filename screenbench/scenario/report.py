@@ -4,7 +4,7 @@ import pathlib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from annotated_types import Ge, Gt, Le
 
@@ -18,8 +18,6 @@ from screenbench.scenario.exhibits import each, figure_options, table_options
 from screenbench.scenario.vocabulary import Vocabulary, design_member, members_named, screener_member
 from screenbench.store.manifest import Manifest, MetricEntry
 from screenbench.store.options import NEAR_DUPLICATE, Exhibit, ReportOptions
-
-Chosen = TypeVar("Chosen", bound=Exhibit)
 
 
 @dataclass(frozen=True)
@@ -105,7 +103,7 @@ def _ranking_metric(word: str, known: Vocabulary) -> str:
     return metric
 
 
-def _exhibits(given: Any, key: str, read: Callable[[Any], Chosen]) -> list[Chosen]:
+def _exhibits[Chosen: Exhibit](given: Any, key: str, read: Callable[[Any], Chosen]) -> list[Chosen]:
     limits.enforce(len(given) if isinstance(given, list | tuple) else 1, limits.EXHIBITS, key, key)
     found: dict[str, Chosen] = {}
     for place, own in enumerate(each(given, key, read)):

@@ -43,7 +43,7 @@ class Candidates:
     def deviances(self, positions: Any) -> Floats:
         return _refit_rss(self.data, self.columns, self.members[positions])
 
-    def first(self, count: int) -> "Candidates":
+    def first(self, count: int) -> Candidates:
         if count == len(self.members):
             return self
         entered = self.members[:count].any(axis=0)

@@ -1,7 +1,5 @@
 """The prepared problem that a screener works on."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager

@@ -18,7 +18,7 @@ class Evidence:
     p: Floats  # splits × columns: the p-value times the number that the split selected; ∞ where it did not select
 
     @classmethod
-    def of(cls, splits: Sequence[tuple[Indices, Floats]]) -> "Evidence":
+    def of(cls, splits: Sequence[tuple[Indices, Floats]]) -> Evidence:
         """From each split's selected columns, and their p-values on its other samples."""
         columns = np.unique(np.concatenate([NO_INDICES, *(selected for selected, _ in splits)]))
         p = np.full((len(splits), len(columns)), np.inf)
@@ -39,7 +39,7 @@ class Evidence:
         least = self.p[:, np.isin(self.columns, columns)].min(axis=1, initial=np.inf)
         return min(float(_adaptive_quantile(least[:, None])[0]), 1.0)
 
-    def renumbered(self, numbers: Indices) -> "Evidence":
+    def renumbered(self, numbers: Indices) -> Evidence:
         return Evidence(numbers[self.columns], self.p)
 
 

@@ -23,7 +23,7 @@ class LinearModel:
     levels: Floats  # fits × any classes
 
     @classmethod
-    def of(cls, selection: Selection) -> "LinearModel":
+    def of(cls, selection: Selection) -> LinearModel:
         """From a selection in the caller's terms."""
         assert selection.coef is not None
         support = selection.support

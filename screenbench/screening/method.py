@@ -58,7 +58,7 @@ class Method:
     screener: Screener
     params: Mapping[str, Any] = field(default_factory=dict)
     rule_params: Mapping[str, Any] = field(default_factory=dict)
-    then: "Method | None" = None
+    then: Method | None = None
     keep: tuple[int | str, ...] = ()
     family: str | None = None  # to read the response as, in every stage; by default, its own
     ties: Ties | None = None
@@ -68,7 +68,7 @@ class Method:
     def rule(self) -> Rule:
         return Rule(**self.rule_params)
 
-    def stages(self) -> Iterator["Method"]:
+    def stages(self) -> Iterator[Method]:
         """This method and every one nested in it."""
         yield self
         for inner in (*self.params.values(), self.then):
@@ -110,7 +110,7 @@ class Method:
                 takes = f"takes {', '.join(stage.families)}" if stage.families else "declares no `families`"
                 raise InputError(f"{stage.screener.name} cannot be used with a {read_as} response: it {takes}")
 
-    def sized(self, n: int, d: int) -> "Method":
+    def sized(self, n: int, d: int) -> Method:
         """With every stage's formulas worked out. Folds and later stages then keep the whole problem's sizes."""
         if not any(stage.has_formulas for stage in self.stages()):
             return self

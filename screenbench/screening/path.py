@@ -22,20 +22,20 @@ class Path:
     least_squares: bool = False  # `coefs` are the refits already
 
     @classmethod
-    def nested(cls, order: ArrayLike) -> "Path":
+    def nested(cls, order: ArrayLike) -> Path:
         """The models made of the first one, two, … of these columns."""
         columns = np.asarray(order)
         return cls(columns, np.tri(len(columns), dtype=bool))
 
     @classmethod
-    def from_supports(cls, supports: Iterable[Iterable[int]]) -> "Path":
+    def from_supports(cls, supports: Iterable[Iterable[int]]) -> Path:
         models = [list(support) for support in supports]
         order = list(dict.fromkeys(j for model in models for j in model))
         members = np.array([[j in model for j in order] for model in map(set, models)], dtype=bool)
         return cls(np.array(order), members.reshape(len(models), len(order)))
 
     @classmethod
-    def from_coefs(cls, coefs: ArrayLike, grid: ArrayLike | None = None) -> "Path":
+    def from_coefs(cls, coefs: ArrayLike, grid: ArrayLike | None = None) -> Path:
         """From each candidate's d, or classes × d, coefficients. Of columns that enter together, the larger leads."""
         matrix = np.asarray(coefs, dtype=np.float64)
         sizes = np.abs(matrix) if matrix.ndim == 2 else np.linalg.norm(matrix, axis=1)
@@ -65,5 +65,5 @@ class ScoredPath:
     def supports(self) -> list[Indices]:
         return [np.sort(self.columns[row]) for row in self.members]
 
-    def renumbered(self, numbers: Indices) -> "ScoredPath":
+    def renumbered(self, numbers: Indices) -> ScoredPath:
         return ScoredPath(self.criterion, self.scores, self.chosen, numbers[self.columns], self.members, self.grid)

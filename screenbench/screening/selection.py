@@ -44,13 +44,13 @@ class Selection:
     heading: Heading | None = None  # of the caller's X
 
     @classmethod
-    def top(cls, scores: ArrayLike, size: int) -> "Selection":
+    def top(cls, scores: ArrayLike, size: int) -> Selection:
         """Rank all columns by score, largest first, and keep the first `size`."""
         ranking = rank(scores)
         return cls(ranking[:size], ranking)
 
     @classmethod
-    def from_coef(cls, coef: Floats) -> "Selection":
+    def from_coef(cls, coef: Floats) -> Selection:
         """The columns with non-zero coefficients, ranked by their size."""
         sizes = strengths(coef)
         ranking = rank(sizes)[: np.count_nonzero(sizes)]
@@ -73,7 +73,7 @@ class Selection:
         return prediction(self.family, np.asarray(self.intercept)[..., None] + coef @ values)
 
     @property
-    def effects(self) -> "pd.Series | pd.DataFrame":
+    def effects(self) -> pd.Series | pd.DataFrame:
         """The selected columns' coefficients by name or number, with a column for each class if there are many."""
         import pandas as pd
 
@@ -91,7 +91,7 @@ class Selection:
         p[self.evidence.columns] = np.minimum(self.evidence.pooled, 1)
         return p
 
-    def renumbered(self, numbers: Indices) -> "Selection":
+    def renumbered(self, numbers: Indices) -> Selection:
         """With column j called `numbers[j]`, and without coefficients."""
         path, evidence = (
             self.path and self.path.renumbered(numbers),

@@ -45,7 +45,8 @@ def equally_spaced(d: int, *, size: Count, value: float = 1.0) -> Floats:
 def random_positions(d: int, rng: Rng, *, size: Count, value: float = 1.0, random_signs: bool = False) -> Floats:
     """Coefficients of equal size, in columns drawn afresh in each replication."""
     positions = rng.choice(d, size, replace=False).tolist()
-    return _placed(d, value * (rng.choice([-1.0, 1.0], size) if random_signs else np.ones(size)), positions)
+    signs = rng.choice([-1.0, 1.0], size) if random_signs else np.ones(size)
+    return _placed(d, (value * signs).tolist(), positions)
 
 
 def none() -> Floats:

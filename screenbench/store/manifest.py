@@ -98,7 +98,7 @@ class Manifest:
         return json.dumps(_adapter().dump_python(self, by_alias=True))
 
     @classmethod
-    def from_json(cls, text: str) -> "Manifest":
+    def from_json(cls, text: str) -> Manifest:
         return _adapter().validate_python(json.loads(text))
 
 

@@ -23,7 +23,7 @@ _CELL = "design = ? AND screener = ? AND replication < ?"
 
 
 @contextmanager
-def open_store(folder: pathlib.Path, *, create: bool = False, untouched: bool = False) -> Iterator["Store"]:
+def open_store(folder: pathlib.Path, *, create: bool = False, untouched: bool = False) -> Iterator[Store]:
     """What is not committed when the block ends is rolled back. If `untouched`, not even a crash is mended."""
     path = folder / FILE_NAME
     if not create and not path.is_file():

@@ -31,14 +31,14 @@ class Column:
         lost = np.isnan(self.values) & ~self.text
         return ["" if gone and looks_numeric(cell) else cell for cell, gone in zip(self.cells, lost, strict=True)]
 
-    def distinct(self) -> tuple["Column", Indices]:
+    def distinct(self) -> tuple[Column, Indices]:
         """Fewer rows that still have every cell, as they first come; and where each row is among them."""
         if self.keys is None:
             return self, np.arange(len(self.values))
         _, firsts, places = np.unique(self.keys(), return_index=True, return_inverse=True)
         return self.take(np.sort(firsts)), np.argsort(np.argsort(firsts))[places]
 
-    def take(self, rows: Indices) -> "Column":
+    def take(self, rows: Indices) -> Column:
         line, keys = self.line, self.keys
         return Column(
             self.name,
@@ -49,7 +49,7 @@ class Column:
             keys and (lambda: keys()[rows]),
         )
 
-    def take_with_gaps(self, rows: Indices) -> "Column":
+    def take_with_gaps(self, rows: Indices) -> Column:
         """A row of −1 is a missing value."""
         part, absent = self.take(rows), rows < 0
         return Column(
@@ -60,7 +60,7 @@ class Column:
             part.line,
         )
 
-    def missing_at(self, *codes: float) -> "Column":
+    def missing_at(self, *codes: float) -> Column:
         """With a format's own codes for a missing value."""
         return replace(self, values=np.where(np.isin(self.values, codes), np.nan, self.values))
 

@@ -70,10 +70,10 @@ class Sheet:
         place = find(name, [self.names[k] for k in self.columns.tolist()])
         return None if place is None else int(self.columns[place])
 
-    def identified_by(self, key: Sequence[Column]) -> "Sheet":
+    def identified_by(self, key: Sequence[Column]) -> Sheet:
         return replace(self, ids=joined(key), id_columns=tuple(names_of(key)))
 
-    def without(self, columns: Collection[int]) -> "Sheet":
+    def without(self, columns: Collection[int]) -> Sheet:
         """And without any others that the file gives their names."""
         gone = [k for column in columns for k in (column, *self.repeats.get(column, ()))]
         return replace(self, columns=self.columns[~np.isin(self.columns, gone)])

@@ -60,7 +60,7 @@ def test_a_likelihoods_ridge_is_scikit_learns_at_some_penalty(family):
     ours = screen(X, y, RIDGE, family=family)
     observed = y == np.arange(3)[:, None] if family == "multinomial" else y
     penalty = np.vdot((observed - ours.predict(X).T) @ X, ours.coef) / np.vdot(ours.coef, ours.coef)
-    peer = PoissonRegressor(alpha=penalty / 120) if family == "poisson" else LogisticRegression(C=1 / penalty)
+    peer = PoissonRegressor(alpha=penalty / 120) if family == "poisson" else LogisticRegression(alpha=penalty)
     np.testing.assert_allclose(ours.coef, np.squeeze(peer.set_params(tol=1e-9).fit(X, y).coef_), atol=2e-3)
     assert np.abs(ours.coef).max() > 0.2
 

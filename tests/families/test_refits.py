@@ -72,7 +72,7 @@ def test_a_refit_with_kept_columns_is_the_maximum_and_has_its_deviance(family, s
 
 def test_a_multinomial_refit_is_scikit_learns():
     X, y = truth.problem("multinomial", d=4)
-    theirs = LogisticRegression(C=1e12, solver="newton-cg", tol=1e-12).fit(X, y)
+    theirs = LogisticRegression(alpha=1e-12, solver="newton-cg", tol=1e-12).fit(X, y)
     selection = refit(X, np.array(["a", "b", "c"])[y.astype(int)])[0]
     np.testing.assert_allclose(selection.coef, theirs.coef_ - theirs.coef_.mean(axis=0), atol=1e-6)
     assert selection.classes == ("a", "b", "c")

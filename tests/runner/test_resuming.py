@@ -198,7 +198,7 @@ def test_a_format_1_manifest_is_written_again_with_all_that_it_had():
     def within(old, new):
         if isinstance(old, dict):
             return all(within(value, new[key]) for key, value in old.items())
-        return all(map(within, old, new)) and len(old) == len(new) if isinstance(old, list) else old == new
+        return len(old) == len(new) and all(map(within, old, new, strict=True)) if isinstance(old, list) else old == new
 
     assert within(json.loads(stored_text), json.loads(written))
 

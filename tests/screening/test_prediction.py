@@ -9,7 +9,7 @@ import screenbench
 from helpers import standard_problem, write
 from screenbench import InputError, screen
 
-EXACT = {"C": 1e12, "tol": 1e-12, "solver": "newton-cg"}
+EXACT = {"alpha": 1e-12, "tol": 1e-12, "solver": "newton-cg"}
 
 
 @pytest.mark.parametrize(

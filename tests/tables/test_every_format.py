@@ -70,7 +70,7 @@ def as_rds(X, path):
 
 def as_bed(X, path):
     to_bed(
-        path, X.to_numpy(float), {"iid": X.index.tolist(), "sid": X.columns.tolist(), "chromosome": ["7"] * X.shape[1]}
+        path, np.array(X, float), {"iid": X.index.tolist(), "sid": X.columns.tolist(), "chromosome": ["7"] * X.shape[1]}
     )
 
 

@@ -29,7 +29,7 @@ class Panel(NamedTuple):
     laid_out: Probes | None  # for a compact X, which has no `codes`
     numbers: Array  # and its columns' numbers
 
-    def with_probes(self, start: int, stop: int) -> "Panel":
+    def with_probes(self, start: int, stop: int) -> Panel:
         own = slice(start, stop)
         laid_out = self.laid_out and self.laid_out.only(own)
         return self._replace(

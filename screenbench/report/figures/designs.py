@@ -232,7 +232,7 @@ class DesignFigures:
             panel.axvline(cells[0].true_count, color=GREY, linestyle=":", zorder=1)
             sizes, scores = map(np.concatenate, zip(*curves.values(), strict=True))
             known = scores[np.isfinite(scores)] if np.isfinite(scores).any() else np.zeros(1)
-            axes.linear_axis(panel.xaxis, 0, max(sizes.max(), cells[0].true_count), integer=True)
+            axes.linear_axis(panel.xaxis, 0, max(int(sizes.max()), cells[0].true_count), integer=True)
             axes.linear_axis(panel.yaxis, known.min(), known.max())
 
         used = Counter(c.first_path.criterion for cells in self._cells.values() for c in cells if c.first_path)

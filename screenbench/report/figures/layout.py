@@ -163,7 +163,7 @@ class Layout:
     def total(self) -> float:
         return self.top + math.ceil(len(self.titles) / self.columns) * self.pitch + self.foot
 
-    def sheets(self) -> Iterator[tuple["Layout", list[int], list[int]]]:
+    def sheets(self) -> Iterator[tuple[Layout, list[int], list[int]]]:
         """Figures that each fit a page, with the places of their panels and of their rows."""
         room = max(_TALLEST - self.top - self.foot, 3)
         for rows in even_runs([self._row_height] * len(self.row_labels), room - self.above - self.below) or [[]]:

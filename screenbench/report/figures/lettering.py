@@ -67,7 +67,7 @@ def _font_with(character: str) -> str:
             if font.scalable and font.get_char_index(ord(character)) and "LastResort" not in font.postscript_name:
                 font_manager.fontManager.addfont(path)  # whose own list may be older than the font
                 return str(font_manager.ttfFontProperty(font).name)
-        except (OSError, RuntimeError):
+        except OSError, RuntimeError:
             continue
     return ""
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from typing import TypeVar
 
 import numpy as np
 
@@ -19,7 +18,6 @@ from screenbench.report.pivot import never_exact, usual_rates
 from screenbench.store.manifest import DesignEntry, ScreenerEntry
 from screenbench.store.options import DESIGN, OF_SCREENER, FigureOptions
 
-T = TypeVar("T")
 _MOST_GRID_FIGURES = 12
 _MOST_PANELS, _MOST_LINES, _MOST_SHEETS = 12, 8, 3
 
@@ -43,7 +41,7 @@ def run_pictures(results: Analysis, names: Names) -> tuple[list[Picture], bool]:
         return [*islice(drawn, _MOST_GRID_FIGURES), *of_designs], next(named, None) is not None
 
 
-def _evenly_spaced(items: Sequence[T], most: int) -> list[T]:
+def _evenly_spaced[T](items: Sequence[T], most: int) -> list[T]:
     return [items[k] for k in np.unique(np.linspace(0, len(items) - 1, most).round().astype(int))]
 
 

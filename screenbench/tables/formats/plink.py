@@ -41,7 +41,7 @@ def read_bed(path: pathlib.Path) -> Sheet:
     people, variants = (companion_columns(file, 6) for file in companions(path))
     chromosomes, ids, _, positions, counted, other = variants[:6]
     sheet = genotype_sheet(_calls(path, len(people[0]), len(ids)), ids, chromosomes, positions, counted, other)
-    return _with_pedigree(sheet, [*map(column_of, PEDIGREE, people)])
+    return _with_pedigree(sheet, [*map(column_of, PEDIGREE, people[:6], strict=True)])
 
 
 def companions(bed: pathlib.Path) -> list[pathlib.Path]:

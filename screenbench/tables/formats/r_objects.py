@@ -104,7 +104,9 @@ class RFile:
         rows, columns = map(self._strings, labels.value if labels else (None, None))
         header = columns or [f"V{k}" for k in range(1, cells.shape[1] + 1)]  # as R would name them
         grid = (
-            column_grid([*map(column_of, header, cells.T)], 0) if cells.dtype == object else array_grid(cells, header)
+            column_grid([*map(column_of, header, cells.T, strict=True)], 0)
+            if cells.dtype == object
+            else array_grid(cells, header)
         )
         return RTable(path, replace(grid, row_names=rows), has_header=columns is not None)
 

@@ -31,7 +31,7 @@ def read_tenx(path: pathlib.Path) -> Sheet:
     annotations = [
         column_of(name, cells, labels=True) for name, cells in zip(("gene_id", "type"), fields, strict=False)
     ]
-    sheet = matrix_sheet(as_values(mmread(path).T), names, barcodes.to_pylist(), annotations)
+    sheet = matrix_sheet(as_values(mmread(path, spmatrix=False).T), names, barcodes.to_pylist(), annotations)
     if len(kinds := Counter(fields[1].to_pylist() if len(fields) > 1 else [])) > 1:
         sheet.notes.append(f"Features of every type were read: {', '.join(f'{k} ({v:,})' for k, v in kinds.items())}.")
     return sheet
