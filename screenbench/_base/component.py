@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from screenbench._base.errors import InputError, describe
-from screenbench._base.parameters import REQUIRED, Parameter, declared_by, underlying
+from screenbench._base.parameters import REQUIRED, Parameter, declared_by, signature_of, underlying
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ class Component:
     def ask(self, helper: Callable[..., Any], params: Mapping[str, Any], **inputs: Any) -> Any:
         """Call a helper such as `check` with whichever parameters and inputs it names."""
         defaults = {name: p.default for name, p in self.parameters.items() if p.default is not REQUIRED}
-        known, arguments = {**defaults, **params, **inputs}, inspect.signature(helper).parameters
+        known, arguments = {**defaults, **params, **inputs}, signature_of(helper).parameters
         takes_all = any(argument.kind is argument.VAR_KEYWORD for argument in arguments.values())
         try:
             return helper(**{name: value for name, value in known.items() if takes_all or name in arguments})

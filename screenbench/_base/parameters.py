@@ -4,6 +4,7 @@ import inspect
 import pathlib
 import types
 import typing
+from annotationlib import Format
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -67,7 +68,7 @@ class Parameter:
 
 
 def _parts(annotation: Any) -> Iterator[Any]:
-    if typing.get_origin(annotation) in (Annotated, typing.Union, types.UnionType):
+    if typing.get_origin(annotation) in (Annotated, typing.Union):
         for argument in typing.get_args(annotation):
             yield from _parts(argument)
     else:
@@ -87,9 +88,14 @@ def declared_by(function: Callable[..., Any]) -> dict[str, Parameter]:
     namespace = namespace_of(function)
     return {
         name: Parameter(name, evaluated(argument.annotation, namespace), argument.default)
-        for name, argument in inspect.signature(function).parameters.items()
+        for name, argument in signature_of(function).parameters.items()
         if argument.kind not in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD)
     }
+
+
+def signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    """Even if its annotations name something that is imported only for type checkers."""
+    return inspect.signature(function, annotation_format=Format.FORWARDREF)
 
 
 def underlying(function: Any) -> Any:

@@ -1,6 +1,5 @@
 """A screener as a plugin declares it, and as a user configures it."""
 
-import inspect
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,7 +8,7 @@ from typing import Annotated, Any
 from screenbench._base.component import Component, Use
 from screenbench._base.errors import InputError
 from screenbench._base.formula import Formula, worked_out
-from screenbench._base.parameters import Parameter, declared_by, evaluated, namespace_of
+from screenbench._base.parameters import Parameter, declared_by, evaluated, namespace_of, signature_of
 from screenbench.families.names import Ties, can_be_read_as
 from screenbench.matrix.loading import check_room
 from screenbench.screening.path import Path
@@ -44,7 +43,7 @@ class Screener(Component):
     @cached_property
     def is_path(self) -> bool:
         """Whether it is annotated `-> Path`, and so takes the selection rule's parameters."""
-        return evaluated(inspect.signature(self.function).return_annotation, namespace_of(self.function)) is Path
+        return evaluated(signature_of(self.function).return_annotation, namespace_of(self.function)) is Path
 
     @cached_property
     def settable(self) -> dict[str, Parameter]:

@@ -189,3 +189,16 @@ def test_a_partial_keeps_its_annotations_and_a_parameter_is_fresh_in_each_call()
 
     selection = screen(*standard_problem(), partial(popping, note=2), order=TRUE, criterion="cv")
     assert selection.ranking.tolist() == [30, 20, 10]
+
+
+def test_a_name_imported_only_for_type_checkers_spoils_no_other_annotation():
+    def first(X: NDArray, *, count: int = 1, weights: NDArray | None = None) -> Path:  # noqa: F821
+        return Path.nested(list(range(count)))
+
+    method = Screener("first", first, check=lambda count: None)
+    assert screen(*standard_problem(), method, count="4", weights=[1], criterion="none").support.tolist() == [
+        0,
+        1,
+        2,
+        3,
+    ]
