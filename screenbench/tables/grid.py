@@ -76,7 +76,9 @@ def cell_grid(header: list[str], body: Iterator[Row], separator: str, decimal: D
         return _gathered(*np.divmod(rows * width + columns, step), lambda k, places: chunks[k].take(places).to_pylist())
 
     notes = ["Numbers were read with decimal commas."] if decimal == "comma" and separator else []
-    return Grid(header, values.reshape(-1, width), text.reshape(-1, width), spelt, lines, notes)
+    # Fits take one column at a time, which in a tall table had better lie together.
+    table = np.asarray(values.reshape(-1, width), order="F" if len(lines) > width else "C")
+    return Grid(header, table, text.reshape(-1, width), spelt, lines, notes)
 
 
 def array_grid(values: Array, header: list[str]) -> Grid:
