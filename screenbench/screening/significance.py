@@ -1,11 +1,11 @@
 """Tests of each column in a model that was chosen without these samples."""
 
 import math
-from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from screenbench._base.arrays import NO_INDICES, Floats, Indices
+from screenbench._base.threads import split
 from screenbench.families.gaussian import Gaussian
 from screenbench.families.groups import Groups
 from screenbench.families.interface import Regression
@@ -15,6 +15,7 @@ from screenbench.kernels.tolerances import EXACT_FIT
 from screenbench.matrix.frame import Frame
 
 _MOST_BLOCKS = 30  # that the jackknife leaves out in turn
+_SORT = 30  # about how many passes over a vector it is worth
 
 
 def p_values(regression: Regression, frame: Frame, groups: Indices | None) -> Floats:
@@ -31,13 +32,14 @@ def p_values(regression: Regression, frame: Frame, groups: Indices | None) -> Fl
     span, alone = _directions(frame)
     if isinstance(regression, Likelihood):
         p, every = _likelihood_ratio_tests(regression, frame, groups, left), np.arange(count)
-        residuals = (regression.refit(frame, np.delete(every, k)).residual for k in range(count))
+        residuals = np.array([regression.refit(frame, np.delete(every, k)).residual for k in range(count)])
     else:  # with any groups, the response has been whitened
         y = regression.null_residual
         gains, rest = alone @ y, y - span @ y @ span
         p = _t_tests(gains, rest @ rest, y @ y, left)
-        residuals = (rest + gain * direction for gain, direction in zip(gains, alone, strict=True))
-    scores = np.array([_projected(own, frame) for own in _normal_scores(residuals, len(frame.rows))])
+        residuals = gains[:, None] * alone
+        residuals += rest
+    scores = _normal_scores(residuals, frame)
     totals = np.einsum("ki,ki->k", scores, scores)
     unexplained = totals - np.square(scores @ span.T).sum(axis=1)
     return np.maximum(p, _t_tests(np.einsum("ki,ki->k", scores, alone), unexplained, totals, left))
@@ -53,10 +55,6 @@ def _directions(frame: Frame) -> tuple[Floats, Floats]:
     return span, (to_basis * is_needed / lengths).T @ span
 
 
-def _projected(values: Floats, frame: Frame) -> Floats:
-    return Gaussian(values).given(frame.basis).null_residual
-
-
 def _t_tests(gains: Floats, unexplained: Floats, totals: Floats, left: int) -> Floats:
     from scipy.special import fdtrc
 
@@ -65,17 +63,24 @@ def _t_tests(gains: Floats, unexplained: Floats, totals: Floats, left: int) -> F
     return np.asarray(fdtrc(1, left, left * (ratios - 1)))
 
 
-def _normal_scores(rows: Iterable[Floats], n: int) -> Iterator[Floats]:
-    """Values that tie, but for rounding, share their mean rank."""
+def _normal_scores(rows: Floats, frame: Frame) -> Floats:
+    """In place, with the covariates projected out. Values that tie, but for rounding, share their mean rank."""
     from scipy.special import ndtri
 
+    n = len(frame.rows)
     quantiles = ndtri(np.arange(2 * n) / (2 * n))
-    for values in rows:
-        order, scores = values.argsort(), np.empty(n)
-        ordered = np.round(values[order] / (np.abs(values).max() or 1), 9)
-        edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
-        scores[order] = quantiles[edges[:-1] + edges[1:]].repeat(np.diff(edges))
-        yield scores
+
+    def score(start: int, stop: int) -> None:
+        for values in rows[start:stop]:
+            order = values.argsort()
+            ordered = values[order]
+            ordered = np.round(ordered / (max(-ordered[0], ordered[-1]) or 1), 9)
+            edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
+            values[order] = quantiles[edges[:-1] + edges[1:]].repeat(np.diff(edges))
+            values[:] = Gaussian(values).given(frame.basis).null_residual
+
+    split(score, count=len(rows), cost=_SORT * n)
+    return rows
 
 
 def _likelihood_ratio_tests(regression: Regression, frame: Frame, groups: Indices | None, left: int) -> Floats:
