@@ -7,6 +7,8 @@ import screenbench
 from helpers import small_scenario
 from screenbench.analysis.published import reproductions
 
+pytestmark = pytest.mark.slow
+
 
 def assert_same_rate(percent, replications, successes, trials):
     ours = round(percent * replications / 100)

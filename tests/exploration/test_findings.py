@@ -29,6 +29,7 @@ def claims(found):
     ), "No feature is significant" not in found.verdict
 
 
+@pytest.mark.slow
 def test_pure_noise_has_no_held_out_skill():
     rng = np.random.default_rng(0)
     draws = ((rng.standard_normal((50, 1000)), rng.standard_normal(50)) for _ in range(10))
@@ -114,6 +115,7 @@ def test_a_signal_in_every_column_is_left_to_ridge():
     assert "the signal may be spread over many features" in found.verdict
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_permuted_response_seldom_gets_a_claim_and_a_real_one_does(family):
     X, y = truth.problem(family, n=100, d=60, strength=1)

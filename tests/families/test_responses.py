@@ -192,6 +192,7 @@ def test_adapters_estimate_on_the_familys_own_scale(peer, family):
     assert np.corrcoef((theirs.coef * X.std(axis=0)).ravel(), (ours.coef * X.std(axis=0)).ravel())[0, 1] > 0.95
 
 
+@pytest.mark.slow
 def test_skglms_logistic_lasso_is_ours():
     options = {"criterion": "none", "n_lambdas": 5, "lambda_ratio": 0.3, "max_size": 30}
     theirs = screen(X, BINARY, "skglm", penalty="lasso", **options)

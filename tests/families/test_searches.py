@@ -136,6 +136,7 @@ def test_the_wrappers_and_two_stages_keep_the_true_columns(family):
         assert len(support) <= 12, spec
 
 
+@pytest.mark.slow
 def test_dc_sis_ranks_classes_and_matrices_by_their_distance_correlation():
     import dcor
 

@@ -13,6 +13,8 @@ from screenbench.leaderboard.gate import compare
 from screenbench.leaderboard.summary import check_summary
 from screenbench.report.text import to_text
 
+pytestmark = pytest.mark.slow
+
 PLUGIN = """
     from screenbench import Screener, hookimpl
 

@@ -164,6 +164,7 @@ def test_random_is_uniform_and_seeded():
     assert screen(X, y, "random", seed=1).support.tolist() == screen(X, y, "random", seed=1).support.tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("function", [scad, mcp])
 def test_concave_paths_reach_a_mean_objective_no_worse_than_skglms(function):
     pytest.importorskip("skglm")

@@ -75,6 +75,7 @@ def test_in_a_large_sample_it_is_rs_likelihood_ratio_test(tmp_path, family, mode
     np.testing.assert_allclose(np.log(p_values(X, y, [0, 1])), np.log(expected), rtol=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize("groups", [None, {"size": 5, "sd": 1.5, "share": 0.9}])
 def test_null_p_values_are_no_smaller_than_uniform(family, groups):

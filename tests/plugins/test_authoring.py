@@ -20,6 +20,7 @@ def failed_checks(screener):
     return {finding.check: finding.reason for finding in screenbench.check(screener) if finding.verdict == "FAILED"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [screener.name for screener in screenbench_screeners()])
 def test_every_built_in_conforms(name):
     # Resampling does the same in every family, at a hundred fits for each check.

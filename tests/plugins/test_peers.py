@@ -44,6 +44,7 @@ def test_bad_r_output_is_described_in_rs_terms(tmp_path, answer):
         screen(*standard_problem(), "r", script=write(tmp_path / "f.R", f"screen <- function(X, y) {answer}"))
 
 
+@pytest.mark.slow
 @needs_r
 def test_glmnet_and_faulty_r_code_run_beside_the_built_ins(tmp_path):
     write(tmp_path / "helper.R", "size <- 2")

@@ -11,6 +11,7 @@ from screenbench import InputError, screen
 from screenbench.sklearn import ScreenerSelector
 
 
+@pytest.mark.slow
 @parametrize_with_checks([ScreenerSelector(), ScreenerSelector("isis", params={"size": 2})])
 def test_scikit_learns_estimator_checks(estimator, check):
     check(estimator)

@@ -67,6 +67,7 @@ def figures_of(own):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_however_a_table_is_laid_out_every_figure_has_one_place_of_its_own(folder, seed):
     rng = np.random.default_rng(seed)

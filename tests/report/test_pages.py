@@ -17,6 +17,8 @@ from screenbench.api.run import rebuild_reports
 from screenbench.leaderboard.board import record
 from screenbench.leaderboard.pages import build
 
+pytestmark = pytest.mark.slow
+
 LONG = "Lasso tuned by the Bayesian information criterion, with its refit (the first of two versions)"
 UNBROKEN = "a_label_with_no_spaces_at_all_that_goes_on_and_on_and_on_past_any_column"
 CHINESE, HOSTILE = "正交匹配追踪", '</script><b a="&">'

@@ -13,6 +13,8 @@ import yaml
 import screenbench
 from helpers import COMMAND, ROOT, cli, install_r_package, needs_r, read_fits, small_scenario, write
 
+pytestmark = pytest.mark.slow
+
 distributed = pytest.importorskip("distributed")
 
 PLUGIN = """

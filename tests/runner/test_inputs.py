@@ -12,6 +12,8 @@ import pytest
 import screenbench
 from helpers import ROOT, install_r_package, needs_r, small_scenario, standard_problem, write
 
+pytestmark = pytest.mark.slow
+
 PAIR = {"method": "omp", "max_size": 2}
 
 

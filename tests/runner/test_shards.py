@@ -14,6 +14,8 @@ import screenbench
 from helpers import COMMAND, cli, needs_r, read_fits, small_scenario, write
 from screenbench import InputError
 
+pytestmark = pytest.mark.slow
+
 PLUGIN = """
 import os, pathlib, time
 import numpy as np

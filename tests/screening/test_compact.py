@@ -119,6 +119,7 @@ def test_a_scan_is_within_its_bound_with_kept_columns_repeated_rows_and_an_outli
     assert own.codes.size == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", screenbench.FAMILIES)
 @pytest.mark.parametrize("kind", KINDS)
 def test_screeners_give_the_dense_answer(kind, family):
