@@ -138,7 +138,8 @@ def _glmnet(job: _Job, one_step: bool, tolerance: float) -> tuple[float, Any]:
 
 def _adelie(job: _Job, tolerance: float) -> tuple[float, Any]:
     process: Any = _adelie_process()
-    pickle.dump((job.case.X, job.case.y, job.folds, job.case.family, job.grid, tolerance), process.stdin)
+    request = job.case.X, job.case.y, job.folds, job.case.family, job.grid, tolerance
+    pickle.dump(request, process.stdin, protocol=4)  # the latest in which its NumPy 1 reads NumPy 2's arrays
     process.stdin.flush()
     seconds, positions, columns = pickle.load(process.stdout)
     return seconds, _supports(job, positions, columns)
