@@ -22,7 +22,7 @@ from benchmarks.race import SLOW, Race
 from benchmarks.timing import OutOfTime, time_limit, timed
 from screenbench._base.arrays import Floats, Indices
 from screenbench.families.reading import bind
-from screenbench_peers.r_process import RProcess
+from screenbench_peers.r_process import RError, RProcess
 
 _HERE = pathlib.Path(__file__).resolve().parent
 _ON_THE_GAP, _ON_THE_CHANGE = (1e-4, 1e-6, 1e-8, 1e-10, 1e-12), (1e-7, 1e-9, 1e-11, 1e-13)  # from their defaults
@@ -96,6 +96,8 @@ def _fastest(peers: dict[str, _Peer], coefs: Any, needed: float, transfer: float
             except OutOfTime:
                 if peer.stop:
                     peer.stop()
+                break
+            except RError:  # glmnet refuses a class with one sample
                 break
             entrants.append(_Entrant(name, tolerance, _overlap(coefs, theirs), seconds))
             if entrants[-1].overlap >= needed or seconds > 1.3 * to_beat:
