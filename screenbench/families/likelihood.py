@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
@@ -19,7 +19,7 @@ from screenbench.matrix.frame import Frame, combined
 from screenbench.matrix.genotypes import calls_of, levels, tallies
 from screenbench.matrix.source import Source, Storage
 
-_NEAR = 20.0  # in η
+_NEAR, _SLIGHT = 20.0, 1.0  # in η
 _PASSES = 100  # about how many passes over a column its fit is worth
 
 
@@ -174,12 +174,17 @@ class Likelihood:
         return Refit(_without_lone_row(_about_mean_class(coef)), _without_lone_row(model.residual), separated)
 
     def deviance(self, frame: Frame, which: Indices) -> float:
-        """Along a path most models hold the one before, so a fit starts from the last where it can."""
+        """Along a path most models are much like the one before, so a fit starts from the last where it can."""
         last_frame, columns, model = self._last or (frame, [], self.null)
-        if last_frame is not frame or not set(columns) <= set(which.tolist()):
+        stays = np.append(np.ones(len(self._base), bool), np.isin(columns, which))
+        lost = model.coef[:, ~stays] @ model.design[~stays]
+        if last_frame is not frame or np.abs(lost).max() > _SLIGHT:
             columns, model = [], self.null
+        elif not stays.all():
+            columns = [j for j in columns if j in which]
+            model = replace(model, design=model.design[stays], coef=model.coef[:, stays], eta=model.eta - lost)
         new = [j for j in which.tolist() if j not in columns]
-        model = self.fit(frame.load(np.array(new)), model) if new else model
+        model = self.fit(frame.load(np.array(new, np.intp)), model) if len(which) else self.null
         self._last = (frame, columns + new, model) if model.finite else None
         return model.deviance
 
