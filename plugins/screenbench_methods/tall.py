@@ -2,8 +2,34 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
 
 from screenbench import Data, Path
+
+HOPELESS = 5  # columns' prices behind the best model
+_TALL, _ROWS_PER_PARAMETER, _MOST_PARAMETERS = 1000, 8, 256  # within which a fit of all columns costs little
+
+
+class Prospect(NamedTuple):
+    """In units of the deviance: a path may end once `floor` + `price` · size passes its least D + `price` · size."""
+
+    floor: float
+    price: float
+
+
+def prospect_of(data: Data) -> Prospect:
+    """No model fits better than all the columns do. With a dispersion one might, since a path holds that fixed."""
+    likelihood, floor = data.likelihood, -np.inf
+    parameters = (data.d + data.n - data.free_rows) * likelihood.family.terms
+    is_tall = data.n >= max(_TALL, _ROWS_PER_PARAMETER * parameters) and parameters <= _MOST_PARAMETERS
+    if is_tall and data.price and not likelihood.family.has_dispersion:
+        whole = likelihood.fit(data.take(np.arange(data.d)).T, likelihood.start)
+        floor = whole.deviance if whole.finite else floor
+    # The misfit is concave in D, so the price is least at the floor.
+    price = data.price / float(np.diff(data.misfit(max(floor, 0) + np.arange(2)))[0])
+    return Prospect(floor - HOPELESS * price, price)
 
 
 def on_few_rows(trace: Callable[[Data], Path], data: Data) -> Path:

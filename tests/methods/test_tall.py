@@ -1,8 +1,9 @@
-"""A tall table is condensed to a few rows, which must change no answer."""
+"""The shortcuts for a tall table, which must change no answer."""
 
 import numpy as np
 import pytest
 
+import likelihoods
 from screenbench import screen
 from screenbench.families import gaussian
 
@@ -30,3 +31,17 @@ def test_condensing_changes_no_answer(kind, method, options, monkeypatch):
     np.testing.assert_allclose(condensed.coef, whole.coef, atol=1e-8)
     if whole.path and kind != "exact":
         np.testing.assert_allclose(condensed.path.scores, whole.path.scores, atol=1e-8)
+
+
+@pytest.mark.parametrize("family", ["binomial", "poisson", "cox", "multinomial"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_likelihoods_path_ends_early_with_the_same_answer(family, seed, monkeypatch):
+    X, y = likelihoods.problem(family, seed, n=1200, d=40, strength=(1, 0.15)[seed % 2], rho=0.4 * (seed // 2))
+    methods = ["lasso"] if family == "multinomial" else ["lasso", "scad"]
+    early = [screen(X, y, method, family=family) for method in methods]
+    monkeypatch.setattr("screenbench_methods.tall._TALL", np.inf)
+    for short, method in zip(early, methods, strict=True):
+        whole = screen(X, y, method, family=family)
+        assert short.support.tolist() == whole.support.tolist()
+        assert short.path.scores.min() == pytest.approx(whole.path.scores.min(), abs=1e-9)
+        assert len(short.ranking) < len(whole.ranking)

@@ -9,9 +9,9 @@ from screenbench.families.likelihood import Model
 from screenbench.kernels import IN_SPAN, Floats, Indices
 from screenbench_methods.kernels.inverses import inverse
 from screenbench_methods.kernels.projection import Projection
+from screenbench_methods.tall import HOPELESS
 
 _SHORTLIST = 80  # more than are asked for
-_HOPELESS = 5  # columns' prices
 _MOST_REFITS = 50  # to find one step's largest drop
 _PLACES = 9  # of a share of the best score, past which scores tie
 
@@ -106,5 +106,5 @@ def can_grow(data: Data, size: int, deviances: Floats | list[float]) -> bool:
     when it has fallen far behind.
     """
     scores = data.misfit(deviances) + data.price * np.arange(len(deviances))
-    behind = data.price > 0 and size > scores.argmin() and scores[size] > scores.min() + _HOPELESS * data.price
+    behind = data.price > 0 and size > scores.argmin() and scores[size] > scores.min() + HOPELESS * data.price
     return size < data.max_size and (size + 1) * data.price < scores.min() and not behind
