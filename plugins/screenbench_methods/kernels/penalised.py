@@ -176,7 +176,8 @@ def _move(walk: Walk, scanner: Scanner, quadratic: Quadratic | None, violators: 
         solved, most_entries = settle(active), 1000 + 100 * active.columns.size
     else:
         solved = follow(quadratic, active, count == 0 and not was_exact)
-        most_entries = 20 * (last_size(walk.kept) + active.size[0] + 5)
+        # A convex problem has a solution to wait for, and a concave one may have none.
+        most_entries = (4 if walk.steps.concave else 20) * (last_size(walk.kept) + active.size[0] + 5)
         walk.entries[0] += count == 0
     if not solved or walk.entries[0] > most_entries:
         return Status.DIVERGED
