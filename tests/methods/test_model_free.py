@@ -73,6 +73,7 @@ def test_distance_correlation_matches_its_double_centred_distances(seed, ties):
     np.testing.assert_allclose(scores(distance_correlations, X, y), expected, atol=1e-12)
 
 
+@pytest.mark.slow
 @CASES
 def test_distance_correlation_matches_dcor(seed, ties):
     dcor = pytest.importorskip("dcor")

@@ -9,9 +9,12 @@ import pytest
 import screenbench
 from helpers import write
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="pdflatex is not installed"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="pdflatex is not installed"
+    ),
+]
 GRID = {
     "name": "sweep",
     "d": 60,

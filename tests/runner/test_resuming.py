@@ -17,6 +17,8 @@ import yaml
 import screenbench
 from helpers import COMMAND, ROOT, cli, read_fits, small_scenario, write
 
+pytestmark = pytest.mark.slow
+
 PLUGIN = """
     import time
     from screenbench import Screener, hookimpl
@@ -103,7 +105,6 @@ def test_failed_fits_are_tried_again_and_a_new_metric_needs_no_refit(tmp_path):
     assert pd.read_csv(tmp_path / "elsewhere/summary.csv")["twice_the_size"].tolist() == [2, 16]
 
 
-@pytest.mark.slow
 def test_killed_at_twenty_random_moments_a_run_ends_as_an_unbroken_one(tmp_path):
     file = save(tmp_path, ["omp", "slow", {"method": "lasso", "criterion": "cv"}], replications=300)
     cli(tmp_path, "run", file, "--out", "whole", "--jobs", 2)

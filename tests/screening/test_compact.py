@@ -23,7 +23,7 @@ from screenbench_methods.kernels import panel
 from screenbench_methods.kernels.coding import unit_columns
 
 KINDS = ["genotypes", "int8 C", "uint8 F", "int16 F", "uint16 C", "bool C", "csc", "csr", "coo"]
-pytestmark = pytest.mark.filterwarnings("ignore::screenbench.SizeCapWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::screenbench.SizeCapWarning")]
 METHODS = ["sis", "omp", "forward", "swap", "lasso", "mcp", "one_step", "isis", "lasso cv", "conditional_sis"]
 
 
@@ -119,7 +119,6 @@ def test_a_scan_is_within_its_bound_with_kept_columns_repeated_rows_and_an_outli
     assert own.codes.size == 0
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("family", screenbench.FAMILIES)
 @pytest.mark.parametrize("kind", KINDS)
 def test_screeners_give_the_dense_answer(kind, family):

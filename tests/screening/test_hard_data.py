@@ -123,6 +123,7 @@ def test_constant_y_selects_nothing(spec):
     assert selection.intercept == pytest.approx(0.1)
 
 
+@pytest.mark.slow
 @each(SPECS)
 def test_types_and_layouts_give_the_float64_result_and_stay_unchanged(spec):
     X, y = standard_problem()

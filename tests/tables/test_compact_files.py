@@ -24,6 +24,8 @@ from screenbench.scenario.load import load_scenario
 from screenbench.tables.dataset import read_dataset
 from screenbench.tables.options import Options, Outcome
 
+pytestmark = pytest.mark.slow
+
 N, D = 403, 2600  # just too large to be spread out
 
 

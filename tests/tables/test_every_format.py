@@ -131,6 +131,7 @@ def test_annotations_stand_beside_the_selected_features(tmp_path):
     assert selected.loc[0, ["rank", "rank (2)", "symbol"]].tolist() == [1, "'=1+1", "<b>2"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "part"), [("bed", "t.bim"), ("10x", "tenx/features.tsv"), ("parts", None)])
 def test_a_design_follows_every_file_of_a_set(tmp_path, kind, part):
     table = genotypes(0)
