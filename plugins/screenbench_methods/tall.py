@@ -9,7 +9,7 @@ import numpy as np
 from screenbench import Data, Path
 
 HOPELESS = 5  # columns' prices behind the best model
-_TALL, _ROWS_PER_PARAMETER, _MOST_PARAMETERS = 1000, 8, 256  # within which a fit of all columns costs little
+_MOST_PARAMETERS = 256  # within which a fit of all columns costs little
 
 
 class Prospect(NamedTuple):
@@ -22,9 +22,7 @@ class Prospect(NamedTuple):
 def prospect_of(data: Data) -> Prospect:
     """No model fits better than all the columns do. With a dispersion one might, since a path holds that fixed."""
     likelihood, floor = data.likelihood, -np.inf
-    parameters = (data.d + data.n - data.free_rows) * likelihood.family.terms
-    is_tall = data.n >= max(_TALL, _ROWS_PER_PARAMETER * parameters) and parameters <= _MOST_PARAMETERS
-    if is_tall and data.price and not likelihood.family.has_dispersion:
+    if data.is_tall and data.parameters <= _MOST_PARAMETERS and data.price and not likelihood.family.has_dispersion:
         whole = likelihood.fit(data.take(np.arange(data.d)).T, likelihood.start)
         floor = whole.deviance if whole.finite else floor
     # The misfit is concave in D, so the price is least at the floor.

@@ -15,8 +15,6 @@ from screenbench.kernels.tolerances import EXACT_FIT
 from screenbench.matrix.frame import Frame
 from screenbench.matrix.triangle import frame_over, triangle_of
 
-_TALL, _ROWS_PER_COLUMN = 1000, 8
-
 
 class Gaussian:
     name, link, classes, terms = "gaussian", "identity", (), 1
@@ -57,9 +55,7 @@ class LeastSquares:
         self._triangle: tuple[Indices, Floats] | None = None  # and the columns that it is of
 
     def condensed(self, frame: Frame) -> tuple[LeastSquares, Frame]:
-        """For a tall frame, the same mean products in a few rows. One pass serves any subset of its columns too."""
-        if len(frame.rows) < max(_TALL, _ROWS_PER_COLUMN * (len(frame.columns) + len(frame.basis))):
-            return self, frame
+        """The same mean products in a few rows. One pass serves any subset of the frame's columns too."""
         if self._triangle is None or not np.isin(frame.columns, self._triangle[0]).all():
             self._triangle = frame.columns, triangle_of(frame, self.null_residual)
         (columns, triangle), small = self._triangle, copy.copy(self)

@@ -27,6 +27,7 @@ from screenbench.screening.context import Context
 from screenbench.screening.selection import Selection
 from screenbench.screening.significance import p_values
 
+_TALL, _ROWS_PER_PARAMETER = 1000, 8
 _FEW_COLUMNS = 128  # whose products cost less than any path does
 
 
@@ -61,6 +62,15 @@ class Data:
     def free_rows(self) -> int:
         """n, less the degrees of freedom that `keep` has used."""
         return self.n + self.spared_rows - len(self.frame.basis)
+
+    @property
+    def parameters(self) -> int:
+        """Of the model with all the columns, the kept ones included."""
+        return (self.d + len(self.frame.basis)) * self.regression.family.terms
+
+    @property
+    def is_tall(self) -> bool:
+        return self.n >= max(_TALL, _ROWS_PER_PARAMETER * self.parameters)
 
     @property
     def rng(self) -> np.random.Generator:
@@ -222,11 +232,10 @@ class Data:
 
         Its fits and criteria are the same, and its sums of squares are smaller as its n is. Its rows are no samples.
         """
-        if not isinstance(self.regression, LeastSquares) or self.d > max(_FEW_COLUMNS, 4 * self.max_size):
+        pays = self.is_tall and self.d <= max(_FEW_COLUMNS, 4 * self.max_size)
+        if not (pays and isinstance(self.regression, LeastSquares)):
             return self
         regression, frame = self.regression.condensed(self.frame)
-        if frame is self.frame:
-            return self
         spared, y = self.free_rows - len(frame.rows), regression.null_residual
         return replace(self, frame=frame, y=y, regression=regression, known_marginal=None, spared_rows=spared)
 

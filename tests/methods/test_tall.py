@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import likelihoods
-from screenbench import screen
+from screenbench import Data, screen
 from screenbench.families import gaussian
 
 
@@ -25,7 +25,7 @@ def test_condensing_changes_no_answer(kind, method, options, monkeypatch):
     monkeypatch.setattr(gaussian, "triangle_of", lambda *given: calls.append(1) or triangle_of(*given))
     condensed = screen(*tall(kind), method, **options)
     assert calls
-    monkeypatch.setattr(gaussian, "_TALL", np.inf)
+    monkeypatch.setattr(Data, "is_tall", False)
     whole = screen(*tall(kind), method, **options)
     assert condensed.support.tolist() == whole.support.tolist()
     np.testing.assert_allclose(condensed.coef, whole.coef, atol=1e-8)
@@ -39,7 +39,7 @@ def test_a_likelihoods_path_ends_early_with_the_same_answer(family, seed, monkey
     X, y = likelihoods.problem(family, seed, n=1200, d=40, strength=(1, 0.15)[seed % 2], rho=0.4 * (seed // 2))
     methods = ["lasso"] if family == "multinomial" else ["lasso", "scad"]
     early = [screen(X, y, method, family=family) for method in methods]
-    monkeypatch.setattr("screenbench_methods.tall._TALL", np.inf)
+    monkeypatch.setattr(Data, "is_tall", False)
     for short, method in zip(early, methods, strict=True):
         whole = screen(X, y, method, family=family)
         assert short.support.tolist() == whole.support.tolist()
