@@ -21,10 +21,9 @@ class Prospect(NamedTuple):
 
 def prospect_of(data: Data) -> Prospect:
     """No model fits better than all the columns do. With a dispersion one might, since a path holds that fixed."""
-    likelihood, floor = data.likelihood, -np.inf
-    if data.is_tall and data.parameters <= _MOST_PARAMETERS and data.price and not likelihood.family.has_dispersion:
-        whole = likelihood.fit(data.take(np.arange(data.d)).T, likelihood.start)
-        floor = whole.deviance if whole.finite else floor
+    is_cheap = data.is_tall and data.parameters <= _MOST_PARAMETERS
+    is_of_use = data.price > 0 and not data.likelihood.family.has_dispersion
+    floor = data.likelihood.floor(data.frame) if is_cheap and is_of_use else -np.inf
     # The misfit is concave in D, so the price is least at the floor.
     price = data.price / float(np.diff(data.misfit(max(floor, 0) + np.arange(2)))[0])
     return Prospect(floor - HOPELESS * price, price)

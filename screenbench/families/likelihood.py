@@ -66,12 +66,15 @@ class Expansion(NamedTuple):
 
 
 class Likelihood:
-    """`start` and `drops` are for the response itself, and `null` and `fit` for the one that a criterion scores."""
+    """`start`, `drops` and `floor` are for the response itself; `null` and `fit` for the one that criteria score."""
 
     def __init__(self, family: HasLikelihood, basis: Floats) -> None:
         self.family, n = family, basis.shape[1]
         self._base = np.concatenate([np.ones((int(family.has_intercept), n)), basis * math.sqrt(n)])
         self._last: tuple[Frame, list[int], Model] | None = None
+        # By the table's columns, since a method's rounds and stages meet many of the same models.
+        self._deviances: dict[bytes, float] = {}
+        self._floors: dict[bytes, float] = {}
 
     @cached_property
     def start(self) -> Model:
@@ -174,6 +177,18 @@ class Likelihood:
         return Refit(_without_lone_row(_about_mean_class(coef)), _without_lone_row(model.residual), separated)
 
     def deviance(self, frame: Frame, which: Indices) -> float:
+        if (key := np.sort(frame.columns[which]).tobytes()) not in self._deviances:
+            self._deviances[key] = self._from_last(frame, which).deviance
+        return self._deviances[key]
+
+    def floor(self, frame: Frame) -> float:
+        """A D that no model of these columns goes below."""
+        if (key := frame.columns.tobytes()) not in self._floors:
+            whole = self.fit(frame.load(np.arange(len(frame.columns))), self.start)
+            self._floors[key] = whole.deviance if whole.finite else -math.inf
+        return self._floors[key]
+
+    def _from_last(self, frame: Frame, which: Indices) -> Model:
         """Along a path most models are much like the one before, so a fit starts from the last where it can."""
         last_frame, columns, model = self._last or (frame, [], self.null)
         stays = np.append(np.ones(len(self._base), bool), np.isin(columns, which))
@@ -186,7 +201,7 @@ class Likelihood:
         new = [j for j in which.tolist() if j not in columns]
         model = self.fit(frame.load(np.array(new, np.intp)), model) if len(which) else self.null
         self._last = (frame, columns + new, model) if model.finite else None
-        return model.deviance
+        return model
 
     def misfit(self, deviances: Floats, n: int) -> Floats:
         return self.family.misfit(deviances, n)
