@@ -81,8 +81,8 @@ def _iterate(data: Data, given: Given, size: int, inner: dict[str, Any]) -> Sele
         if len(model) >= size or model.tobytes() in seen:
             break
         seen.add(model.tobytes())
-        screened = _filled(given, model, size)
-        if given.fits_exactly:
+        before, screened = screened, _filled(given, model, size)
+        if given.fits_exactly or set(screened) == set(before):  # the same columns would give the same model
             break
     return Selection(model, selection.ranking)
 
