@@ -42,7 +42,9 @@ def multi_split(
     """
     if data.redo:
         raise InputError("multi_split cannot follow a stage that has seen all the samples; make that stage its `base`")
-    base = base or _lasso_up_to(max(2, math.isqrt(_informative_rows(data) // 2)))
+    size = max(2, math.isqrt(_informative_rows(data) // 2))
+    # With room for every column only the path's end matters, and a coarse grid has the same one.
+    base = base or _lasso_up_to(size) | ({"n_lambdas": 4} if size >= data.d else {})
     tests = []
     for _ in range(splits):
         choosing, testing = data.parts(2)
