@@ -16,7 +16,7 @@ from screenbench_methods.swap import swap
 
 @hookimpl
 def screenbench_screeners() -> list[Screener]:
-    built_in = partial(Screener, compiled=True, families=FAMILIES)
+    built_in = partial(Screener, compiled=True, thread_safe=True, families=FAMILIES)
     numbers = ("gaussian", "binomial", "poisson", "negative_binomial")
     concave = partial(built_in, families=(*numbers, "cox"))
     ranker = partial(built_in, fixed_size=True)

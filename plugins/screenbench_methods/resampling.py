@@ -8,7 +8,7 @@ import numpy as np
 from annotated_types import Ge, Gt, Le, Lt
 
 from screenbench import Data, Evidence, InputError, ScreenerSpec, Selection, rank
-from screenbench.kernels import Indices
+from screenbench.kernels import Floats, Indices, side_by_side
 from screenbench_methods.screens import Size, rank_then_by_correlation, screen_size
 
 Share = Annotated[float, Gt(0), Le(1)]
@@ -42,15 +42,16 @@ def multi_split(
     """
     if data.redo:
         raise InputError("multi_split cannot follow a stage that has seen all the samples; make that stage its `base`")
-    size = max(2, math.isqrt(_informative_rows(data) // 2))
+    most = max(2, math.isqrt(_informative_rows(data) // 2))
     # With room for every column only the path's end matters, and a coarse grid has the same one.
-    base = base or _lasso_up_to(size) | ({"n_lambdas": 4} if size >= data.d else {})
-    tests = []
-    for _ in range(splits):
-        choosing, testing = data.parts(2)
-        selected = data.run(base, rows=np.sort(choosing)).support
-        tests.append((selected, data.p_values(selected, rows=np.sort(testing))))
-    evidence = Evidence.of(tests)
+    selector = base or _lasso_up_to(most) | ({"n_lambdas": 4} if most >= data.d else {})
+
+    def test(halves: list[Indices]) -> tuple[Indices, Floats]:
+        selected = data.run(selector, rows=np.sort(halves[0])).support
+        return selected, data.p_values(selected, rows=np.sort(halves[1]))
+
+    cells = 0 if base else data.n * data.d  # another base might draw from `rng`, in an order that threads would decide
+    evidence = Evidence.of(side_by_side(test, (data.parts(2) for _ in range(splits)), cells))
     order = rank(-evidence.pooled)[: np.count_nonzero(np.isfinite(evidence.pooled))]
     bounds = np.full(len(order), level)
     if control == "fdr":  # their Theorem 3.3

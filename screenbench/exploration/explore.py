@@ -98,7 +98,8 @@ def investigate(
     methods = {label: method.sized(n, d) for label, method in methods.items()}
     for method in methods.values():
         method.check_room(n, d)
-    resamples, failures = Resamples(dataset, lookup, settings.seed), dict[str, str]()
+    thread_safe = all(method.thread_safe for method in methods.values())
+    resamples, failures = Resamples(dataset, lookup, settings.seed, thread_safe=thread_safe), dict[str, str]()
     whole, starting = resamples.whole, _counter(progress, settings, len(resamples.groups))
     ridge, nothing = (_unused(label, methods) for label in (RIDGE, _nothing_label(dataset)))
     fits = {label: partial(solve, m, fitting=partial(fit_top, top=settings.top)) for label, m in methods.items()}

@@ -75,14 +75,19 @@ def cross_validate(
     features, family = resamples.dataset.features, resamples.dataset.response
     shape, numbers = (*resamples.whole.y.shape[:-1], len(features.rows)), np.zeros(len(features.rows), np.intp)
     predictors, levels = ({label: np.empty(shape) for label in fits} for _ in range(2))
-    for number, (training, held_out) in enumerate(resamples.folds(count), 1):
+    folds = resamples.folds(count)
+
+    def predict(fold: int) -> None:
         starting()
-        part, numbers[held_out] = resamples.part(training), number
+        training, held_out = folds[fold]
+        part, numbers[held_out] = resamples.part(training), fold + 1
         for label, selection in fit_each(fits, part, failures).items():
             [predicted] = LinearModel.of(selection).predict(features.table.matrix, features.rows)
             predictors[label][..., held_out] = predicted[..., held_out]
             # With its only case or event held out, a fold has no scale on which to rank that sample.
             levels[label][..., held_out] = family.level(predicted[..., training]) if part.y.any() else np.nan
+
+    resamples.each(predict, range(len(folds)))
     pooled = resamples.groups if resamples.averaged else Groups(features.rows)
     predictors = {label: _pooled(predictors[label], pooled) for label in surviving(fits, failures)}
     measures = {label: family.measures(predictor, levels[label]) for label, predictor in predictors.items()}

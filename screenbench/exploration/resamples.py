@@ -7,6 +7,7 @@ import numpy as np
 
 from screenbench._base.arrays import Indices
 from screenbench._base.errors import describe
+from screenbench._base.threads import side_by_side
 from screenbench.families.groups import Groups
 from screenbench.families.interface import Family
 from screenbench.families.splitting import Folds, folds_of
@@ -22,12 +23,13 @@ SUBSAMPLE_SHARE = 0.8
 class Resamples:
     """Rows count the dataset's samples from 0. Groups stay whole; without any, each sample is one."""
 
-    def __init__(self, dataset: Dataset, lookup: Lookup, seed: int) -> None:
+    def __init__(self, dataset: Dataset, lookup: Lookup, seed: int, *, thread_safe: bool) -> None:
         self.dataset, self._seed, self._rng = dataset, seed, np.random.default_rng(seed)
         table, rows, columns = dataset.features.table, dataset.features.rows, dataset.features.columns
         self.groups = Groups(rows if table.groups is None else table.groups[rows])
         self.whole = pose(table, dataset.response, lookup, dataset.keep, seed=seed, rows=rows, columns=columns)
         self.averaged = self.whole.n < len(rows)
+        self._cells = self.whole.n * self.whole.d if thread_safe else 0
 
     def folds(self, count: int) -> Folds:
         return folds_of(self.groups.parts(self.dataset.response, count, self._rng)) if count else []
@@ -40,6 +42,9 @@ class Resamples:
     def permuted(self) -> Family:
         response = self.dataset.response
         return response.take(self.groups.permutation(response.values, self._rng))
+
+    def each[T, R](self, work: Callable[[T], R], parts: Iterable[T]) -> list[R]:
+        return side_by_side(work, parts, self._cells)
 
     def part(self, rows: Indices, response: Family | None = None) -> Data:
         """Everything, down to the means, the scales and the groups' variance, is worked out from these rows alone."""

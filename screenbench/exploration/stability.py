@@ -41,10 +41,11 @@ def collect_votes(
     starting: Callable[[], None],
     response: Family | None = None,
 ) -> dict[str, Votes]:
-    rounds = []
-    for rows in subsamples:
+    def vote(rows: Indices) -> dict[str, Indices]:
         starting()
-        rounds.append(fit_each(picks, resamples.part(rows, response), failures))
+        return fit_each(picks, resamples.part(rows, response), failures)
+
+    rounds = resamples.each(vote, subsamples)
     return {label: Votes([set(own[label].tolist()) for own in rounds]) for label in surviving(picks, failures)}
 
 

@@ -31,6 +31,7 @@ class Screener(Component):
     baseline: bool = False  # it is a floor for comparison, and not meant to find anything
     accepts_keep: bool = True
     compiled: bool = False  # try it on toy data before any run, so that its kernels are compiled just once
+    thread_safe: bool = False  # it keeps no state and uses no global generator, so several fits may run at once
     software: Callable[[list[str]], Mapping[str, str]] | None = None  # looks up the builds that its fits note
 
     role = "screener"
@@ -122,6 +123,10 @@ class Method:
     @cached_property
     def has_formulas(self) -> bool:
         return any(isinstance(value, Formula) for value in (*self.params.values(), *self.rule_params.values()))
+
+    @property
+    def thread_safe(self) -> bool:
+        return all(stage.screener.thread_safe for stage in self.stages())
 
     def uses(self) -> list[Use]:
         return [(stage.screener, stage.params) for stage in self.stages()]
