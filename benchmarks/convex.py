@@ -97,7 +97,9 @@ def _fastest(peers: dict[str, _Peer], coefs: Any, needed: float, transfer: float
                 if peer.stop:
                     peer.stop()
                 break
-            except RError:  # glmnet refuses a class with one sample
+            except RError as error:
+                if "has 1 or 0 observations" not in str(error):  # glmnet refuses a class of one sample
+                    raise
                 break
             entrants.append(_Entrant(name, tolerance, _overlap(coefs, theirs), seconds))
             if entrants[-1].overlap >= needed or seconds > 1.3 * to_beat:
