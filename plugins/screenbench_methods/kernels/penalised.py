@@ -18,7 +18,8 @@ from screenbench_methods.kernels.coding import drive
 from screenbench_methods.kernels.entering import Entry, enter, enter_together
 from screenbench_methods.kernels.irls import begin, follow
 from screenbench_methods.kernels.newton import settle
-from screenbench_methods.kernels.quadratic import Quadratic, is_hopeless, quadratic_for
+from screenbench_methods.kernels.prospect import is_hopeless
+from screenbench_methods.kernels.quadratic import Quadratic, quadratic_for
 from screenbench_methods.kernels.scanner import Scanner, scan, scan_with_threads, scanner_for, set_probe
 from screenbench_methods.kernels.solutions import Solutions, as_path, go_back, keep, last_size, no_solutions
 from screenbench_methods.kernels.steps import (
@@ -248,7 +249,7 @@ def _accept(steps: Steps, kept: Solutions, active: ActiveSet, quadratic: Quadrat
         rss = keep(kept, active)
         if quadratic is None and active.ridge == 0.0 and rss <= EXACT_FIT * dot(active.y, active.y):
             return Status.FINISHED
-        if quadratic is not None and is_hopeless(quadratic, size):
+        if quadratic is not None and is_hopeless(quadratic.prospect, quadratic.anchor_deviance[0], size):
             return Status.FINISHED
         if not is_on_grid(steps) and is_near_cap(steps, size):
             return Status.CAPPED

@@ -14,10 +14,10 @@ from screenbench import Data
 from screenbench.families.kernels.likelihoods import curve
 from screenbench.families.loss import Loss
 from screenbench.kernels import Floats, Mask
-from screenbench.kernels.compiled import kernel, subroutine
+from screenbench.kernels.compiled import subroutine
 from screenbench.kernels.vectors import add_multiple, dot
 from screenbench_methods.kernels.memory import padded_vectors
-from screenbench_methods.tall import Prospect, prospect_of
+from screenbench_methods.kernels.prospect import Prospect, prospect_of
 
 
 class Quadratic(NamedTuple):
@@ -36,7 +36,6 @@ class Quadratic(NamedTuple):
     anchor_deviance: Floats  # one number
     least_deviance: float
     prospect: Prospect
-    best_score: Floats  # one number: the least D + price · size so far
     slope: float  # of a penalty whose weights follow the fit; else 0
     drifts: Floats  # per active column: how far its weight was last found to be out
     is_exact: Mask  # one flag: at the active set's solution, it agrees with the likelihood
@@ -70,21 +69,12 @@ def quadratic_for(data: Data, slope: float, capacity: int) -> Quadratic:
         anchor_deviance=np.array([start.deviance]),
         least_deviance=least_deviance(data),
         prospect=prospect_of(data),
-        best_score=np.array([start.deviance]),
         slope=slope,
         drifts=np.zeros(capacity),
         is_exact=np.zeros(1, bool),
         is_lost=np.zeros(1, bool),
         is_spent=np.zeros(1, bool),
     )
-
-
-@kernel
-def is_hopeless(quadratic: Quadratic, size: int) -> bool:
-    """Given a solution of this size: whether no model so large could be chosen."""
-    price = size * quadratic.prospect.price
-    quadratic.best_score[0] = min(quadratic.best_score[0], quadratic.anchor_deviance[0] + price)
-    return bool(quadratic.prospect.floor + price > quadratic.best_score[0])
 
 
 @subroutine

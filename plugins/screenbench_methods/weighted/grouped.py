@@ -17,10 +17,10 @@ from screenbench_methods.kernels.grouped_solver import settle
 from screenbench_methods.kernels.grouped_step import newton_for
 from screenbench_methods.kernels.memory import padded_vectors
 from screenbench_methods.kernels.panel import bound_lengths, panel_for, scan_with_threads, set_probe
+from screenbench_methods.kernels.prospect import is_hopeless, prospect_of
 from screenbench_methods.kernels.quadratic import least_deviance
 from screenbench_methods.kernels.steps import accept, current_lambda, halve, is_near_cap, is_on_grid, jumps, steps_for
 from screenbench_methods.penalties import Penalty
-from screenbench_methods.tall import prospect_of
 
 _NEAR = 0.93  # of its weight: a column below this is not shortlisted
 _LEAST_ROOM = 64  # on the shortlist, which may otherwise double
@@ -30,8 +30,9 @@ _TOLERANCE = 1e-9  # of the null residual's root mean square
 def grouped_path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: float | None) -> Path:
     steps, solver = steps_for(data, penalty, n_lambdas, lambda_ratio), _Solver(data, penalty.ridge)
     kept: list[tuple[float, Indices, Floats]] = []
-    last, capped, best = (solver.columns, solver.coef), False, np.inf
-    floor, price = prospect_of(data)
+    last, capped, prospect = (solver.columns, solver.coef), False, prospect_of(data)
+    # Its models are costly, so on any table it ends where a model's price alone would lose.
+    prospect = prospect._replace(floor=max(prospect.floor, 0.0))
     while not capped:
         lam, before = current_lambda(steps), len(kept[-1][1]) if kept else 0
         solved = lam >= steps.crowded and solver.solve(lam, penalty.weights(lam, data.d))
@@ -45,13 +46,8 @@ def grouped_path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: flo
             last = solver.columns, solver.coef
             kept += [solver.solution(lam)] * (is_on_grid(steps) or size > before)
             capped = not is_on_grid(steps) and size > before and is_near_cap(steps, size)
-            # Its models are costly, so it ends where a model's price alone would lose to one that it has.
-            best = min(best, solver.deviance + size * price)
-            if (
-                solver.deviance <= least_deviance(data)
-                or max(floor, 0) + size * price > best
-                or not accept(steps, size)
-            ):
+            is_over = solver.deviance <= least_deviance(data) or is_hopeless(prospect, solver.deviance, size)
+            if is_over or not accept(steps, size):
                 break
     if not kept:
         return replace(Path.nested(np.empty(0, np.intp)), capped=True)

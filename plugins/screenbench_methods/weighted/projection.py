@@ -9,7 +9,7 @@ from screenbench.families.likelihood import Model
 from screenbench.kernels import IN_SPAN, Floats, Indices
 from screenbench_methods.kernels.inverses import inverse
 from screenbench_methods.kernels.projection import Projection
-from screenbench_methods.tall import HOPELESS
+from screenbench_methods.kernels.prospect import HOPELESS
 
 _SHORTLIST = 80  # more than are asked for
 _MOST_REFITS = 50  # to find one step's largest drop
