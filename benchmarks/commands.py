@@ -4,8 +4,6 @@ import os
 import pathlib
 import shutil
 import sqlite3
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -19,6 +17,8 @@ from benchmarks.formats import formats
 from benchmarks.genome import genome, genome_scaling
 from benchmarks.pages import pages
 from benchmarks.paths import objectives
+from benchmarks.process import command
+from benchmarks.tenfold import tenfold_commands, tenfold_functions
 from benchmarks.timing import interleaved, timed
 from screenbench import screen
 from screenbench.api.merge import checked_shards, pool
@@ -32,22 +32,6 @@ from screenbench import Screener, hookimpl
 def screenbench_screeners():
     return [Screener("nothing", lambda y: [])]
 """
-# A child's peak memory would otherwise count its workers', and this process's from before the exec.
-_MEASURED = """
-import atexit, re, sys
-atexit.register(lambda: print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1], file=sys.stderr))
-from screenbench.cli import main
-main()
-"""
-
-
-def command(folder: pathlib.Path, *arguments: object) -> tuple[float, float]:
-    """Its seconds and, on Linux, the peak resident bytes of its own process."""
-    environment = {key: value for key, value in os.environ.items() if not key.endswith("_NUM_THREADS")}
-    line = [sys.executable, "-c", _MEASURED, *map(str, arguments)]
-    seconds, done = timed(partial(subprocess.run, line, cwd=folder, env=environment, capture_output=True, check=True))
-    last = done.stderr.split()[-1]
-    return seconds, 1024 * float(last) if last.isdigit() else np.nan
 
 
 def paper(folder: pathlib.Path, data: list[pathlib.Path]) -> Iterator[str]:
@@ -177,6 +161,8 @@ SUITES: dict[str, Callable[[pathlib.Path, list[pathlib.Path]], Iterator[str]]] =
     "objectives": objectives,
     "paper": paper,
     "commands": small_commands,
+    "tenfold-commands": tenfold_commands,
+    "tenfold-functions": tenfold_functions,
     "pages": pages,
     "harness": harness,
     "merging": merging,
