@@ -155,6 +155,22 @@ def test_swap_climbs_again_after_dropping_to_a_model_far_behind_the_best():
         assert set(range(6)) <= set(screen(X, y, "swap", family="poisson").support)
 
 
+@pytest.mark.parametrize("method", ["omp", "forward", "swap"])
+def test_a_path_goes_on_while_many_true_columns_hide_one_another(method):
+    n, d, true = 400, 1000, 56
+    price, deepest = (np.log(n) + 2 * np.log(d)) / n, 0
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        X = (rng.standard_normal((n, d)) + rng.standard_normal((n, 1))) / np.sqrt(2)
+        times = np.log(rng.exponential(size=n)) - X[:, :true] @ np.resize([2, -2], true)
+        y = np.column_stack([times.argsort().argsort() + 1, np.ones(n)])
+        whole = screen(X, y, method, family="cox", criterion="none").path
+        ebic = whole.scores + price * whole.sizes
+        assert screen(X, y, method, family="cox").support.tolist() == sorted(whole.supports[ebic.argmin()])
+        deepest = max(deepest, (ebic - np.minimum.accumulate(ebic))[: ebic.argmin()].max(initial=0))
+    assert deepest > 5 * price  # so the design does put the rule to the test
+
+
 @pytest.mark.parametrize("n", [41, 42, 65])
 def test_the_grouped_lasso_leaves_out_no_violator_whether_n_is_odd_or_even(n):
     rng = np.random.default_rng(n)

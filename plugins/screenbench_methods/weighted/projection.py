@@ -103,8 +103,20 @@ def can_grow(data: Data, size: int, deviances: Floats | list[float]) -> bool:
     """Whether a model of one more column is allowed, and might beat the best of these, which go by size from 0.
 
     It cannot once its price alone is too high. Cox's deviance is too large for that to end a path, so one also ends
-    when it has fallen far behind.
+    when it has fallen far behind by adding what looks like noise. With many true columns a path falls behind too, since
+    each hides the others, but it gains more at each step, and comes back.
     """
-    scores = data.misfit(deviances) + data.price * np.arange(len(deviances))
-    behind = data.price > 0 and size > scores.argmin() and scores[size] > scores.min() + HOPELESS * data.price
-    return size < data.max_size and (size + 1) * data.price < scores.min() and not behind
+    misfits = data.misfit(deviances)
+    scores = misfits + data.price * np.arange(len(deviances))
+    best = int(scores.argmin())
+    if size >= data.max_size or (size + 1) * data.price >= scores[best]:
+        return False
+    is_behind = data.price > 0 and size > best and scores[size] > scores[best] + HOPELESS * data.price
+    return not is_behind or misfits[best] - misfits[size] >= (size - best) * _gain_of_noise(data)
+
+
+def _gain_of_noise(data: Data) -> float:
+    """The fall in the misfit that two of d noise columns would be expected to reach."""
+    from scipy.special import chdtri
+
+    return float(chdtri(data.likelihood.family.terms, min(2 / data.d, 1))) / data.free_rows
