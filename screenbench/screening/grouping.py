@@ -94,9 +94,10 @@ def _residual(design: Floats, y: Floats, groups: Groups, ratio: float) -> Floats
 def _reml(design: Floats, y: Floats, groups: Groups) -> float:
     """The ratio with the highest restricted likelihood."""
     vectors = np.vstack([design, y])
-    means, inflations = groups.means(vectors), 1 + _RATIOS[:, None] * groups.sizes
-    within = vectors - means[:, groups.codes]
-    grams = within @ within.T + np.array([means * (groups.sizes / inflation) @ means.T for inflation in inflations])
+    means, (sizes, counts) = groups.means(vectors), np.unique(groups.sizes, return_counts=True)
+    within, inflations = vectors - means[:, groups.codes], 1 + _RATIOS[:, None] * sizes
+    between = [own @ own.T for own in (means[:, groups.sizes == size] for size in sizes)]
+    grams = within @ within.T + np.tensordot(sizes / inflations, between, 1)
     whole, fixed = np.linalg.slogdet(grams)[1], np.linalg.slogdet(grams[:, :-1, :-1])[1]
-    misfits = (len(y) - len(design)) * (whole - fixed) + fixed + np.log(inflations).sum(axis=1)
+    misfits = (len(y) - len(design)) * (whole - fixed) + fixed + np.log(inflations) @ counts
     return float(_RATIOS[np.argmax(misfits <= misfits.min() + 1e-3)])  # the least, where kept columns leave it open
