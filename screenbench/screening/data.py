@@ -27,7 +27,7 @@ from screenbench.screening.context import Context
 from screenbench.screening.selection import Selection
 from screenbench.screening.significance import p_values
 
-_TALL, _ROWS_PER_PARAMETER = 1000, 8
+_TALL, _ROWS_PER_PARAMETER = 1000, 4
 _FEW_COLUMNS = 128  # whose products cost less than any path does
 
 

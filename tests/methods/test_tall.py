@@ -36,7 +36,9 @@ def test_condensing_changes_no_answer(kind, method, options, monkeypatch):
 @pytest.mark.parametrize("family", ["binomial", "poisson", "cox", "multinomial"])
 @pytest.mark.parametrize("seed", range(4))
 def test_a_likelihoods_path_ends_early_with_the_same_answer(family, seed, monkeypatch):
-    X, y = likelihoods.problem(family, seed, n=1200, d=40, strength=(1, 0.15)[seed % 2], rho=0.4 * (seed // 2))
+    X, y = likelihoods.problem(
+        family, seed, n=1200, d=(40, 40, 40, 140)[seed], strength=(1, 0.15)[seed % 2], rho=0.4 * (seed // 2)
+    )
     methods = ["lasso"] if family == "multinomial" else ["lasso", "scad"]
     early = [screen(X, y, method, family=family) for method in methods]
     monkeypatch.setattr(Data, "is_tall", False)

@@ -9,7 +9,7 @@ from screenbench.kernels import Floats
 from screenbench.kernels.compiled import kernel
 
 HOPELESS = 5  # columns' prices behind the best model
-_MOST_PARAMETERS = 256  # within which a fit of all columns costs little
+_FEW_PARAMETERS, _MOST_PARAMETERS = 256, 4000  # a fit of all columns costs little; or less than a long path
 
 
 class Prospect(NamedTuple):
@@ -22,7 +22,9 @@ class Prospect(NamedTuple):
 
 def prospect_of(data: Data) -> Prospect:
     """No model fits better than all the columns do. With a dispersion one might, since a path holds that fixed."""
-    is_cheap = data.is_tall and data.parameters <= _MOST_PARAMETERS
+    is_cheap = data.is_tall and data.parameters <= (
+        _MOST_PARAMETERS if 4 * data.max_size >= data.d else _FEW_PARAMETERS
+    )
     is_of_use = data.price > 0 and not data.likelihood.family.has_dispersion
     floor = data.likelihood.floor(data.frame) if is_cheap and is_of_use else -np.inf
     # The misfit is concave in D, so the price is least at the floor.
