@@ -17,6 +17,7 @@ from screenbench.screening.method import Method
 from screenbench.screening.selection import Selection
 
 _MOST_COEFFICIENTS = 1000  # of the cross-validated lasso, whose time grows with their cube
+_MOST_COX_SCAD = 100  # columns; a path of hundreds more takes a hundred times as long
 _SLACK = 10  # a path can end a little short of its cap
 
 
@@ -40,9 +41,11 @@ def methods_for(family: Family, chosen: dict[str, Method], registry: Registry, t
     """Those chosen, if they take the family, or else its defaults."""
     for method in chosen.values():
         method.check_takes(family.name)
-    concave = [] if family.name == "multinomial" else ["scad"]
+    concave: list[Any] = [] if family.name == "multinomial" else ["scad"]
     iterated = {"method": "isis", "then": "scad" if concave else "swap"}
     tuned = {"method": "lasso", "criterion": "cv", "n_lambdas": 30, "max_size": _MOST_COEFFICIENTS // family.terms}
+    if family.name == "cox" and len(family.values) > 4 * _MOST_COX_SCAD:
+        concave = [{"method": "scad", "max_size": _MOST_COX_SCAD}]
     defaults = ["omp", "swap", "lasso", *([] if top else [tuned | {"label": "lasso-cv"}]), *concave, iterated, "sis"]
     return chosen or resolve_methods(defaults, registry, with_keep=False)
 

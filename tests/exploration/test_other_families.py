@@ -6,7 +6,8 @@ import likelihoods as truth
 from helpers import cli, shared_file
 from screenbench import InputError, screen
 from screenbench.exploration.explore import Settings, investigate
-from screenbench.exploration.methods import resolve_methods
+from screenbench.exploration.methods import methods_for, resolve_methods
+from screenbench.families.reading import bind
 from screenbench.plugins.registry import installed_registry
 from screenbench.tables.dataset import read_dataset
 from screenbench.tables.options import Options, Outcome
@@ -148,3 +149,9 @@ def test_the_cross_validated_lasso_predicts_real_survival_and_tumour_classes():
 def test_a_lone_case_gets_no_auc(tmp_path):
     measures, _ = held_out(read(tmp_path, Outcome("y"), y=np.arange(120) == 7), "sis")
     assert np.isnan(measures["auc"])
+
+
+@pytest.mark.parametrize(("n", "cap"), [(400, None), (401, 100)])
+def test_scad_is_capped_only_on_a_large_survival_study(n, cap):
+    family = bind(np.column_stack([np.arange(1.0, n + 1), np.ones(n)]), "cox", None)
+    assert methods_for(family, {}, installed_registry(), None)["scad"].rule.max_size == cap
