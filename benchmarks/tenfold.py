@@ -14,11 +14,12 @@ import screenbench
 from benchmarks.cases import Case, equicorrelated, in_family
 from benchmarks.process import command
 from benchmarks.timing import timed
+from screenbench.families.names import FamilyName
 from screenbench.sklearn import ScreenerSelector
 
 _STUDY = {"replications": 100, "designs": 3, "screeners": 4, "n": 100, "d": 1000}
 _TABLES = ((100, 2000), (100, 20_000), (1000, 2000), (5000, 20), (50_000, 20), (5000, 200))
-_FEW_RESAMPLES = {"folds": 2, "subsamples": 2, "permutations": 1, "splits": 4}
+_FEW_RESAMPLES: dict[str, Any] = {"folds": 2, "subsamples": 2, "permutations": 1, "splits": 4}
 _SHARDS = 2
 
 
@@ -67,7 +68,7 @@ def tenfold_functions(folder: pathlib.Path, data: list[pathlib.Path]) -> Iterato
         yield f"{family}\n" + _table({f"{n} × {d}": dict(_functions(folder, family, n, d)) for n, d in _TABLES})
 
 
-def _functions(folder: pathlib.Path, family: str, n: int, d: int) -> Iterator[tuple[str, float]]:
+def _functions(folder: pathlib.Path, family: FamilyName, n: int, d: int) -> Iterator[tuple[str, float]]:
     X, y, true = equicorrelated(n, d, 0.3, np.random.default_rng(0))
     case = in_family(Case("", "", X, y, frozenset(true.tolist())), family)
     assert case is not None
