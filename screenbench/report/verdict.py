@@ -86,6 +86,11 @@ def _lead(results: Analysis, contest: Contest) -> str:
             else f"{best} has {span}."
         )
     second = f"{runner_up} with {pooled_entry(results, contest.metric, runner_up).text}{unit}"
+    merits = dict(zip(contest.labels, contest.merits, strict=True))
+    if any(merits[label] < merits[runner_up] for label in tied):  # to say that it shares the lead would read as false
+        own, *others = (pooled_entry(results, contest.metric, label).text + unit for label in contest.lead.leaders)
+        unclear = listing([f"{label} ({text})" for label, text in zip(tied, others, strict=True)])
+        return f"{best} has {own}{what}, which is clearly ahead of {second}, but not of {unclear}."
     if tied:
         return f"{listing(contest.lead.leaders)} share the lead, with {span}; next is {second}."
     return f"{best} leads with {span}, ahead of {second}."

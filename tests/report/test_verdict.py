@@ -47,3 +47,19 @@ def test_a_column_where_all_tie_has_no_bold(results):
     designs = (results.folder / "report.md").read_text().partition("## Designs")[2].partition("## Methods")[0]
     sections = re.split(r"^### ", designs, flags=re.MULTILINE)
     assert ["**" in section for section in sections] == [False] + [True] * 6 + [False] * 4
+
+
+def right_in(replications):
+    seen = {}
+    return lambda data: [0] if seen.setdefault(data.response[0], len(seen)) in replications else [1]
+
+
+def test_one_that_trails_the_runner_up_is_not_said_to_share_the_lead(tmp_path):
+    # `best` beats `close` by 8 to 0, and `other` only by 20 to 10.
+    hits = {"best": range(30), "close": range(22), "other": range(20, 40)}
+    design = {"n": 20, "d": 5, "coefficients": {"kind": "fixed", "values": [3]}}
+    screeners = [{"method": right_in(own), "label": label} for label, own in hits.items()]
+    results = screenbench.run({"replications": 40, "designs": [design], "screeners": screeners}, out=tmp_path, jobs=1)
+    assert (
+        "best has 75.0% correctly fitted, which is clearly ahead of close with 55.0%, but not of other (50.0%)."
+    ) in " ".join(repr(results).split())
