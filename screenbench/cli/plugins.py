@@ -17,11 +17,11 @@ def list_plugins(plugins: PluginFiles = None) -> None:
     from screenbench.authoring.listing import listing, problems
     from screenbench.plugins.loading import file_plugin
     from screenbench.plugins.registry import Registry, installed_registry
-    from screenbench.scenario.bundled import bundled_scenarios
+    from screenbench.scenario.bundled import FOLDER, bundled_scenarios
 
     registry = Registry([*installed_registry().plugins, *(file_plugin(file.resolve()) for file in plugins or [])])
     print(*listing(registry), sep="\n")
-    print("Bundled scenarios\n ", ", ".join(bundled_scenarios()))
+    print(f"Bundled scenarios, with their example data in {FOLDER}\n ", ", ".join(bundled_scenarios()))
     if found := problems(registry):
         print("\nProblems", *found, sep="\n  ")
 

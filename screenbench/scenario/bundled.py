@@ -4,6 +4,8 @@ import pathlib
 
 import screenbench_scenarios
 
+FOLDER = pathlib.Path(screenbench_scenarios.__file__).parent
+
 
 def bundled_scenarios() -> dict[str, pathlib.Path]:
-    return {file.stem: file for file in sorted(pathlib.Path(screenbench_scenarios.__file__).parent.glob("*.yaml"))}
+    return {file.stem: file for file in sorted(FOLDER.glob("*.yaml"))}
