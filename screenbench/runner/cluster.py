@@ -21,9 +21,7 @@ from screenbench.runner.protocol import Event, Setup, Task
 try:
     import distributed
 except ImportError:
-    raise InputError(
-        '--scheduler needs Dask: install screenbench with its extra, as in pip install ".[dask]"'
-    ) from None
+    raise InputError("--scheduler needs Dask: pip install distributed cryptography") from None
 
 _MAX_LANES = 1000
 

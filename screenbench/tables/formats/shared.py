@@ -19,9 +19,7 @@ def library(name: str) -> ModuleType:
     try:
         return importlib.import_module(name)
     except ModuleNotFoundError:
-        raise InputError(
-            f'reading it needs {name}: pip install {name}, or install screenbench with its extra, ".[formats]"'
-        ) from None
+        raise InputError(f"reading it needs {name}: pip install {name}") from None
 
 
 def as_values(matrix: Any) -> Any:
