@@ -129,7 +129,8 @@ class Report:
         return (
             f"From {folds}-fold cross-validation, with the whole screening redone in each fold, which may select other "
             f"features.{sizes} {reading_of(_names(found.validated))} Parentheses and ± give standard errors, and "
-            f"“clearly” means a one-sided p below {CLEAR} in a paired test. "
+            f"“clearly” means a one-sided p below {CLEAR} in a paired test and, against no features, in a test "
+            "against chance too. "
             "The best of several methods tends to look a little better than it is."
         )
 

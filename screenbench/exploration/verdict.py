@@ -62,11 +62,10 @@ def _prediction(found: Findings, scores: HeldOut | None, best: str | None, where
         opening = f"{where}, only ridge regression predicts clearly better than {floor}"
         spread = ", so the signal may be spread over many features" * bool(found.answers and scores.folds is not None)
         return " ".join([f"{opening}{spread}.", *figures])
-    if p < LEVEL:
-        return " ".join(
-            [f"{where}, there are too few samples to tell whether anything predicts better than {floor}.", *figures]
-        )
     units = len(scores.measures[found.nothing][scores.leading].influence)
+    if p < LEVEL:
+        few = f"too few independent samples ({units:,})"
+        return " ".join([f"{where}, there are {few} to tell whether anything predicts better than {floor}.", *figures])
     few = f", but with only {units} independent samples even a strong signal can be missed" * (units < _FEW)
     return " ".join([f"{where}, nothing predicts clearly better than {floor}{few}.", *figures])
 

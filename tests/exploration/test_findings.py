@@ -135,7 +135,7 @@ def test_a_strong_signal_in_a_few_samples_is_not_reported_as_none():
     rng, y = np.random.default_rng(0), np.arange(16) % 2
     X = rng.standard_normal((16, 200)) + 8 * np.outer(y, np.arange(200) < 10)
     verdict = explore(X, y, "sis", subsamples=0).verdict
-    assert "too few samples to tell" in verdict
+    assert "too few independent samples (16) to tell" in verdict
     assert re.search(r"Tested one at a time, 10 are, led by \d;", verdict)
 
 
