@@ -15,6 +15,7 @@ from screenbench.report.markdown import to_markdown
 from screenbench.report.names import Names
 from screenbench.report.pivot import pivot
 from screenbench.report.standings import overall_table
+from screenbench.report.wording import fixed
 
 ROOT = pathlib.Path(__file__).parent.parent
 
@@ -35,7 +36,9 @@ def by_design(results: screenbench.Results, metric: str, labels: list[str]) -> T
         row = [Entry(label)]
         for design, cells in results.cells.items():
             value = results.rows[cells[label]][metric]
-            row.append(Entry(f"{value:.0f}", value, lead=label in results.leads[design][metric].marked))
+            row.append(
+                Entry(fixed(value, 0, is_percentage=True), value, lead=label in results.leads[design][metric].marked)
+            )
         rows.append(row)
     return Table(["Screener", *results.cells], rows)
 
