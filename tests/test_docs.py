@@ -33,9 +33,8 @@ def test_an_example_prints_what_it_says(page, capsys, monkeypatch):
 
 
 def test_the_api_pages_likelihood_ratio_test_keeps_a_true_column():
-    exec(blocks("docs/api.md", "python")[1], names := {})
-    X, y = standard_problem()
-    screener = screenbench.Screener("one_more", names["one_more"], families="binomial")
+    exec(blocks("docs/api.md", "python")[1], names := {"screenbench": screenbench})
+    (X, y), screener = standard_problem(), names["screener"]
     assert [len(screenbench.screen(X[:, [10, j]], y > 0, screener).support) for j in (20, 21)] == [2, 1]
 
 

@@ -57,7 +57,9 @@ def run(
         def watch(progress: Progress) -> None:
             say_once(f"{progress.total:,} fits to run, {progress.reused:,} already stored.")
             if progress.compiling:
-                say_once("Compiling kernels. This happens once, and takes from half a minute to two.")
+                say_once(
+                    "Compiling kernels. That takes up to two minutes, once for each kind of screener and response."
+                )
             show(
                 f"Fits ({progress.failed:,} failed)" if progress.failed else "Fits",
                 progress.done,
