@@ -13,6 +13,7 @@ from screenbench_methods.tall import on_few_rows
 
 Initial = Literal["marginal", "ols"]
 _RELAXATIONS = np.linspace(0, 1, 10)
+_VERY_TALL = 8  # rows to a column
 
 
 def one_step(
@@ -115,4 +116,6 @@ def _path(data: Data, penalty: Penalty, n_lambdas: int, lambda_ratio: float | No
     else:
         from screenbench_methods.kernels.penalised import penalised_path as path
 
+    if lambda_ratio and data.n < _VERY_TALL * data.d:  # a grid with a set end may stop before condensing has paid
+        return path(data, penalty, n_lambdas, lambda_ratio)
     return on_few_rows(lambda own: path(own, penalty, n_lambdas, lambda_ratio), data)
