@@ -191,14 +191,15 @@ class Likelihood:
     def _from_last(self, frame: Frame, which: Indices) -> Model:
         """Along a path most models are much like the one before, so a fit starts from the last where it can."""
         last_frame, columns, model = self._last or (frame, [], self.null)
-        stays = np.append(np.ones(len(self._base), bool), np.isin(columns, which))
+        wanted = which.tolist()
+        stays = np.array([True] * len(self._base) + [j in wanted for j in columns], bool)
         lost = model.coef[:, ~stays] @ model.design[~stays]
         if last_frame is not frame or np.abs(lost).max() > _SLIGHT:
             columns, model = [], self.null
         elif not stays.all():
-            columns = [j for j in columns if j in which]
+            columns = [j for j in columns if j in wanted]
             model = replace(model, design=model.design[stays], coef=model.coef[:, stays], eta=model.eta - lost)
-        new = [j for j in which.tolist() if j not in columns]
+        new = [j for j in wanted if j not in columns]
         model = self.fit(frame.load(np.array(new, np.intp)), model) if len(which) else self.null
         self._last = (frame, columns + new, model) if model.finite else None
         return model
