@@ -22,9 +22,8 @@ class Prospect(NamedTuple):
 
 def prospect_of(data: Data) -> Prospect:
     """No model fits better than all the columns do. With a dispersion one might, since a path holds that fixed."""
-    is_cheap = data.is_tall and data.parameters <= (
-        _MOST_PARAMETERS if 4 * data.max_size >= data.d else _FEW_PARAMETERS
-    )
+    may_be_long = 4 * data.max_size >= data.d
+    is_cheap = data.is_tall and data.parameters <= (_MOST_PARAMETERS if may_be_long else _FEW_PARAMETERS)
     is_of_use = data.price > 0 and not data.likelihood.family.has_dispersion
     floor = data.likelihood.floor(data.frame) if is_cheap and is_of_use else -np.inf
     # The misfit is concave in D, so the price is least at the floor.
