@@ -1,6 +1,7 @@
 """The docs' examples are run, so that they cannot go stale."""
 
 import ast
+import html
 import re
 import runpy
 import shutil
@@ -11,6 +12,7 @@ import yaml
 
 import screenbench
 from helpers import ROOT, cli, standard_problem, write
+from screenbench.report.wording import fixed
 from screenbench.scenario.load import load_scenario
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -56,9 +58,9 @@ def test_the_tutorial_runs_and_gives_its_table(tmp_path, monkeypatch):
         cli(tmp_path, *command.split()[1:])
     monkeypatch.chdir(tmp_path)
     exec(blocks("docs/tutorial.md", "python")[-1], names := {})
-    printed = re.findall(r"^\| (\w+) +\| +\**(\d+)\** \| +\**(\d+)\** \|$", page, re.MULTILINE)
+    printed = re.findall(r"^\| (\w+) +\| +\**(>?\d+)\** \| +\**(>?\d+)\** \|$", html.unescape(page), re.MULTILINE)
     coverage = names["summary"].groupby("screener", sort=False)["coverage"]
-    assert printed == [(label, *(f"{value:.0f}" for value in values)) for label, values in coverage]
+    assert printed == [(label, *(fixed(v, 0, is_percentage=True) for v in values)) for label, values in coverage]
 
 
 def test_the_api_pages_compiled_screener_is_sis(tmp_path):
